@@ -1,0 +1,51 @@
+PYTHON ?= python3
+VENV := .venv
+BIN := $(VENV)/bin
+INSTALL := $(BIN)/pip install --quiet --constraint requirements.lock
+
+.PHONY: install demo serve test lint bench proto migration lock
+
+install: $(VENV)/installed
+
+demo: install
+	$(BIN)/adsum demo
+
+serve: install
+	$(BIN)/adsum serve
+
+test: $(VENV)/installed-dev
+	$(BIN)/pytest $(ARGS)
+
+lint: $(VENV)/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: $(VENV)/installed-dev
+	$(BIN)/python -m benchmarks $(ARGS)
+
+proto: $(VENV)/installed-dev
+	$(BIN)/python -m grpc_tools.protoc -Iproto --python_out=services --pyi_out=services \
+		--grpc_python_out=services proto/adsum/rpc/inference.proto
+
+# make migration NAME="Add a column"
+migration: $(VENV)/installed-dev
+	$(BIN)/python -m adsum.gateway.migrations.schema "$(NAME)"
+	$(BIN)/ruff format services/adsum/gateway/migrations
+
+# PyTorch's own CUDA libraries are left out: it pins them itself, and its CPU build has none.
+lock: $(VENV)/installed-dev
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
+		--extra train --extra dev pyproject.toml | grep -Ev '^(nvidia-|cuda-|triton)' > requirements.lock
+
+$(BIN)/pip:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/installed: pyproject.toml requirements.lock | $(BIN)/pip
+	$(INSTALL) --editable .
+	touch $@
+
+$(VENV)/installed-dev: pyproject.toml requirements.lock | $(BIN)/pip
+	$(INSTALL) --editable '.[train,dev]'
+	touch $@ $(VENV)/installed

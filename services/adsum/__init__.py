@@ -1,0 +1,1 @@
+"""Class attendance from one photo."""

@@ -1,0 +1,3 @@
+from adsum.cli.main import main
+
+main()
