@@ -1,0 +1,145 @@
+"""Turns a photo file, known by its content, into upright pixels and a copy that is safe to keep."""
+
+import io
+import struct
+from dataclasses import dataclass
+from datetime import datetime
+
+import cv2
+import numpy as np
+import pillow_heif
+from PIL import ExifTags, Image, UnidentifiedImageError
+
+from adsum.errors import AdsumError
+from adsum.vision.arrays import Pixels
+from adsum.vision.metadata import STRIPPERS
+
+MAX_BYTES = 64 * 2**20
+MAX_PIXELS = 70_000_000
+
+_FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF")
+# An EXIF orientation as: is it mirrored, then how many quarter turns clockwise set it upright.
+_ORIENTATIONS = {2: (True, 0), 3: (False, 2), 4: (True, 2), 5: (True, 3), 6: (False, 1),
+                 7: (True, 1), 8: (False, 3)}  # fmt: skip
+_ROTATIONS = {1: cv2.ROTATE_90_CLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.ROTATE_90_COUNTERCLOCKWISE}
+
+pillow_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
+
+
+class UnreadablePhotoError(AdsumError):
+    pass
+
+
+class OversizedPhotoError(AdsumError):
+    pass
+
+
+@dataclass(frozen=True)
+class PhotoFile:
+    """A photo's own compressed pixels, stripped of metadata but for these few facts."""
+
+    data: bytes
+    mirrored: bool = False
+    turns: int = 0
+    # Has no offset unless the camera wrote one.
+    taken_at: datetime | None = None
+
+    @property
+    def pixel_count(self) -> int:
+        width, height = _opened(self.data).size
+        return width * height
+
+    def pixels(self) -> Pixels:
+        try:
+            stored = _stored_pixels(self.data)
+        except (OSError, SyntaxError, ValueError, EOFError, RuntimeError) as error:
+            raise _damaged() from error
+        return turned(cv2.flip(stored, 1) if self.mirrored else stored, self.turns)
+
+    @property
+    def is_upright_jpeg(self) -> bool:
+        return _is_plain_jpeg(_opened(self.data)) and not (self.mirrored or self.turns)
+
+
+def read_photo(data: bytes) -> PhotoFile:
+    """Check a file and strip it, without decoding its pixels."""
+    if not data:
+        raise UnreadablePhotoError("The file is empty.")
+    if len(data) > MAX_BYTES:
+        raise OversizedPhotoError(f"The file is larger than the limit of {MAX_BYTES // 2**20} MB.")
+    try:
+        image = _opened(data)
+        if image.width * image.height > MAX_PIXELS:
+            raise _too_many_pixels()
+        stripped = STRIPPERS[str(image.format)](data)
+        # Pillow would decode a PNG's pixels to look for EXIF behind them.
+        exif = Image.Image.getexif(image)
+    except Image.DecompressionBombError as error:
+        raise _too_many_pixels() from error
+    except UnidentifiedImageError as error:
+        raise UnreadablePhotoError(
+            "The file is not a JPEG, HEIC, PNG, WebP or AVIF image, or it is cut short."
+        ) from error
+    except (OSError, SyntaxError, ValueError, EOFError, RuntimeError, struct.error) as error:
+        raise _damaged() from error
+    mirrored, turns = _ORIENTATIONS.get(exif.get(ExifTags.Base.Orientation, 1), (False, 0))
+    return PhotoFile(stripped, mirrored, turns, _capture_time(exif))
+
+
+def turned(image: Pixels, turns: int) -> Pixels:
+    """Turn clockwise by quarters."""
+    return cv2.rotate(image, _ROTATIONS[turns % 4]) if turns % 4 else image
+
+
+def encode_jpeg(image: Pixels, quality: int = 92) -> bytes:
+    bgr = cv2.cvtColor(image, cv2.COLOR_RGB2BGR)
+    return cv2.imencode(".jpg", bgr, [cv2.IMWRITE_JPEG_QUALITY, quality])[1].tobytes()
+
+
+def decode_jpeg(data: bytes) -> Pixels:
+    flags = cv2.IMREAD_COLOR_RGB | cv2.IMREAD_IGNORE_ORIENTATION
+    pixels = cv2.imdecode(np.frombuffer(data, np.uint8), flags)
+    if pixels is None:
+        raise _damaged()
+    return pixels
+
+
+def _opened(data: bytes) -> Image.Image:
+    return Image.open(io.BytesIO(data), formats=_FORMATS)
+
+
+def _is_plain_jpeg(image: Image.Image) -> bool:
+    return image.format == "JPEG" and image.mode != "CMYK"
+
+
+def _stored_pixels(data: bytes) -> Pixels:
+    image = _opened(data)
+    if _is_plain_jpeg(image):
+        return decode_jpeg(data)
+    if image.mode == "I;16":
+        image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+    if image.has_transparency_data:
+        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
+    return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
+
+
+def _capture_time(exif: Image.Exif) -> datetime | None:
+    tags = exif.get_ifd(ExifTags.IFD.Exif)
+    moment = str(tags.get(ExifTags.Base.DateTimeOriginal, "")).strip("\0 ")
+    offset = str(tags.get(ExifTags.Base.OffsetTimeOriginal, "")).strip("\0 :")
+    try:
+        taken_at = datetime.fromisoformat(moment.replace(":", "-", 2) + offset)
+    except ValueError:
+        return None
+    # A camera whose clock was never set writes a date long past.
+    return taken_at if 2005 <= taken_at.year < 3000 else None
+
+
+def _damaged() -> UnreadablePhotoError:
+    return UnreadablePhotoError("The image is cut short or damaged. Send the original file again.")
+
+
+def _too_many_pixels() -> OversizedPhotoError:
+    return OversizedPhotoError(
+        f"The image has more than the limit of {MAX_PIXELS // 10**6} megapixels."
+    )
