@@ -1,0 +1,1 @@
+"""Defines, trains and exports the five-block Xception. Needs the `train` extra."""

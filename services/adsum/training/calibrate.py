@@ -1,0 +1,96 @@
+"""Fits a model's calibration on simulated classes, and measures it on others. Needs no PyTorch."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+from scipy.optimize import minimize
+from scipy.special import expit
+
+from adsum.training.classes import SCENARIOS, People, Scenario
+from adsum.vision.calibration import Calibration
+from adsum.vision.evidence import TERMS, terms
+from adsum.vision.matching import match_faces
+
+# The promise is under 1% of those away. Half of that leaves room for people unlike ours.
+WRONG_MARKS = 0.005
+THRESHOLDS = 1 - np.geomspace(0.1, 0.0002, 60)
+STUDENTS_TO_FIT, STUDENTS_TO_MEASURE = 1500, 12_000
+EASY_PAIRS_KEPT = 0.03
+
+
+class Rates(NamedTuple):
+    """Shares, at each of some thresholds."""
+
+    found: NDArray[np.float64]
+    false: NDArray[np.float64]
+    swapped: NDArray[np.float64]
+
+
+def calibrate(people: People, use_quality: bool = True) -> Calibration:
+    rng = np.random.default_rng(1)
+    lengths = np.linalg.norm(np.concatenate(people.portraits), axis=1)
+    length = float(np.median(lengths)) if use_quality else None
+    draft = Calibration(portrait_length=length, weights=_fit(people, length, rng), matched=1)
+    safe = np.ones(len(THRESHOLDS), bool)
+    for scenario in SCENARIOS:
+        rates = measure(people, draft, scenario, THRESHOLDS, rng)
+        safe &= (rates.false <= WRONG_MARKS) & (rates.swapped <= WRONG_MARKS)
+    # If none is safe, a threshold of one leaves all but the certain to the teacher.
+    return draft.model_copy(update={"matched": round(float(min(THRESHOLDS[safe], default=1)), 5)})
+
+
+def measure(
+    people: People,
+    calibration: Calibration,
+    scenario: Scenario,
+    thresholds: NDArray[np.float64],
+    rng: Generator,
+) -> Rates:
+    right: list[float] = []
+    false: list[float] = []
+    swapped: list[float] = []
+    here = away = 0
+    for faces, truth, gallery in people.classes(
+        scenario, min(STUDENTS_TO_MEASURE, 2000 * scenario.roster), rng
+    ):
+        roster = set(gallery.owners.tolist())
+        present = roster.intersection(truth.tolist())
+        here, away = here + len(present), away + len(roster - present)
+        for person, match in zip(truth, match_faces(faces, gallery, calibration), strict=True):
+            if match.student == person:
+                right.append(match.score)
+            elif match.student is not None:
+                (swapped if match.student in present else false).append(match.score)
+
+    def share(scores: list[float], whole: int) -> NDArray[np.float64]:
+        return np.asarray((np.array(scores) >= thresholds[:, None]).sum(axis=1) / max(whole, 1))
+
+    return Rates(share(right, here), share(false, away), share(swapped, here))
+
+
+def _fit(people: People, length: float | None, rng: Generator) -> dict[str, float]:
+    """Logistic regression, with each class's prior odds as an offset so that it drops out."""
+    parts = []
+    for scenario in (scenario for scenario in SCENARIOS if scenario.present):
+        for faces, truth, gallery in people.classes(scenario, STUDENTS_TO_FIT, rng):
+            same = truth[:, None] == np.unique(gallery.owners)
+            values = terms(faces, gallery, length)
+            # Most pairs are plainly strangers; a few of them stand for the rest.
+            hard = same | (values["raw"] > np.quantile(values["raw"], 0.9)) | (same.size < 200)
+            kept = hard | (rng.random(same.shape) < EASY_PAIRS_KEPT)
+            rows = np.stack([np.broadcast_to(values[name], same.shape)[kept] for name in TERMS], 1)
+            prior = np.full(len(rows), np.log(same.sum() / max((~same).sum(), 1)))
+            parts.append((rows, same[kept], prior, np.where(hard, 1, 1 / EASY_PAIRS_KEPT)[kept]))
+    rows, same, prior, weight = (
+        np.concatenate(part).astype(float) for part in zip(*parts, strict=True)
+    )
+
+    def loss(weights: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
+        logits = rows @ weights + prior
+        value = weight @ (np.logaddexp(0, logits) - same * logits) + 0.005 * weights @ weights
+        return value, rows.T @ (weight * (expit(logits) - same)) + 0.01 * weights
+
+    fitted = minimize(loss, np.zeros(len(TERMS)), jac=True, method="BFGS").x
+    return dict(zip(TERMS, fitted.round(4).tolist(), strict=True))

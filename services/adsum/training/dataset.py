@@ -1,0 +1,153 @@
+"""The training set: aligned crops with their teacher's embeddings, in parts under 64 MiB."""
+
+import hashlib
+import zlib
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from tqdm import tqdm
+
+from adsum.errors import AdsumError
+from adsum.vision import detections
+from adsum.vision.align import KEPT_SIDE, align, refine
+from adsum.vision.arrays import Detect, FindLandmarks, Floats, Indices, Pixels
+from adsum.vision.decode import decode_jpeg, encode_jpeg, read_photo
+from adsum.vision.portrait import choose_subject, glance
+
+FILES_A_PART = 6000
+HELD_OUT_SHARE = 0.06
+
+
+class Source(NamedTuple):
+    path: Path
+    person: str
+    # Relatives share a group, so that they are held out together.
+    group: str
+
+
+@dataclass(frozen=True)
+class Preparation:
+    detect: Detect
+    find_landmarks: FindLandmarks
+    # Takes crops of `KEPT_SIDE`.
+    teacher: Callable[[Pixels], Floats]
+    teacher_id: str
+    threads: int
+
+
+@dataclass(frozen=True)
+class Faces:
+    jpegs: list[bytes]
+    teacher: Floats
+    # Numbered from 0. An unlabelled face is a person of its own.
+    people: Indices
+    groups: NDArray[np.str_]
+
+    def __len__(self) -> int:
+        return len(self.jpegs)
+
+    def crop(self, index: int) -> Pixels:
+        return decode_jpeg(self.jpegs[index])
+
+    def split(self) -> tuple["Faces", "Faces"]:
+        """Training and held-out faces. A group keeps its side as the data grows."""
+        draws = np.array([zlib.crc32(group.encode()) / 2**32 for group in self.groups])
+        return self.where(draws >= HELD_OUT_SHARE), self.where(draws < HELD_OUT_SHARE)
+
+    def where(self, wanted: NDArray[np.bool_]) -> "Faces":
+        people = np.unique(self.people[wanted], return_inverse=True)[1]
+        jpegs = [self.jpegs[index] for index in np.flatnonzero(wanted)]
+        return Faces(jpegs, self.teacher[wanted], people, self.groups[wanted])
+
+
+def labelled(folder: Path) -> Iterator[Source]:
+    """One folder a person, optionally inside one folder a family."""
+    for path in _files(folder):
+        parts = path.relative_to(folder).parts
+        if len(parts) > 1:
+            yield Source(path, "/".join([folder.name, *parts[:-1]]), f"{folder.name}/{parts[0]}")
+
+
+def unlabelled(folder: Path) -> Iterator[Source]:
+    for path in _files(folder):
+        name = f"{folder.name}/{path.relative_to(folder).as_posix()}"
+        yield Source(path, name, name)
+
+
+def prepare(folders: Sequence[Sequence[Source]], cache: Path, how: Preparation) -> Faces:
+    """Align and embed every file once; a later call reads the parts that are done."""
+    cache.mkdir(parents=True, exist_ok=True)
+    parts = []
+    with tqdm(total=sum(map(len, folders)), desc="Preparing", unit="face") as progress:
+        for sources in folders:
+            for start in range(0, len(sources), FILES_A_PART):
+                chunk = sources[start : start + FILES_A_PART]
+                parts.append(cache / f"{_fingerprint(chunk, how.teacher_id)}.npz")
+                if parts[-1].exists():
+                    progress.update(len(chunk))
+                else:
+                    _write_part(parts[-1], chunk, how, progress.update)
+    return load(parts)
+
+
+def load(parts: Sequence[Path]) -> Faces:
+    stored = [part for path in parts if len((part := dict(np.load(path)))["ends"])]
+    if not stored:
+        raise AdsumError("No face was found in the training folders.")
+    teacher, people, groups = (
+        np.concatenate([part[name] for part in stored]) for name in ("teacher", "people", "groups")
+    )
+    jpegs = [
+        jpeg.tobytes() for part in stored for jpeg in np.split(part["jpegs"], part["ends"][:-1])
+    ]
+    people = np.unique(people, return_inverse=True)[1]
+    return Faces(jpegs, teacher.astype(np.float32), people, groups)
+
+
+def _files(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.rglob("*") if path.is_file())
+
+
+def _fingerprint(sources: Sequence[Source], teacher_id: str) -> str:
+    files = [(source.person, source.path.name, source.path.stat().st_size) for source in sources]
+    return hashlib.sha256(repr((teacher_id, files)).encode()).hexdigest()[:16]
+
+
+def _write_part(
+    part: Path, sources: Sequence[Source], how: Preparation, advance: Callable[[], object]
+) -> None:
+    kept = []
+    with ThreadPoolExecutor(how.threads) as pool:
+        for source, face in zip(sources, pool.map(partial(_face, how), sources), strict=True):
+            advance()
+            if face:
+                kept.append((source, *face))
+    unfinished = part.with_suffix(".tmp")
+    with unfinished.open("wb") as file:
+        np.savez(
+            file,
+            jpegs=np.frombuffer(b"".join(jpeg for _, jpeg, _ in kept), np.uint8),
+            ends=np.cumsum([len(jpeg) for _, jpeg, _ in kept]),
+            teacher=np.array([embedding for _, _, embedding in kept], np.float16),
+            people=[source.person for source, _, _ in kept],
+            groups=[source.group for source, _, _ in kept],
+        )
+    unfinished.replace(part)
+
+
+def _face(how: Preparation, source: Source) -> tuple[bytes, Floats] | None:
+    """None for a stray file, or a picture with no one clear subject."""
+    try:
+        image = read_photo(source.path.read_bytes()).pixels()
+        subject = choose_subject(glance(image, how.detect, side=128), image)
+    except AdsumError:
+        return None
+    landmarks = refine(image, detections.landmarks(subject), how.find_landmarks)
+    crops = align(image, landmarks, KEPT_SIDE)
+    return encode_jpeg(crops[0], quality=95), how.teacher(crops)[0]

@@ -1,0 +1,41 @@
+"""What the student network is asked to learn from its teacher's embeddings."""
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from adsum.training.dataset import Faces
+from adsum.training.labels import centred_teacher, cleaned_people, person_means
+from adsum.vision.arrays import unit
+
+# Two "people" this alike are probably one, and are not pushed apart.
+SAME_PERSON = 0.55
+RIVALS = 4096
+SCALE, MARGIN, MARGIN_WEIGHT = 30.0, 0.15, 0.04
+
+
+class Distillation:
+    def __init__(self, faces: Faces, device: torch.device) -> None:
+        teacher = centred_teacher(faces)
+        people = cleaned_people(faces)
+        means = person_means(teacher, people)
+        # Half of the target is the person's mean, which is free of this photo's pose and light.
+        self.targets = torch.from_numpy(unit(teacher + means[people])).to(device)
+        self.means = torch.from_numpy(means).to(device)
+        self.people = torch.from_numpy(people).to(device)
+
+    def loss(self, embeddings: Tensor, quality: Tensor, faces: Tensor) -> tuple[Tensor, Tensor]:
+        """The loss, and the mean cosine to the targets."""
+        cosine = (embeddings * self.targets[faces]).sum(1)
+        own = self.means[self.people[faces]]
+        rivals = self.means[torch.randint(len(self.means), (RIVALS,), device=own.device)]
+        logits = torch.cat(
+            [
+                (embeddings * own).sum(1, keepdim=True) - MARGIN,
+                (embeddings @ rivals.T).masked_fill(own @ rivals.T > SAME_PERSON, -1),
+            ],
+            1,
+        )
+        margin_loss = -functional.log_softmax(SCALE * logits, 1)[:, 0].mean()
+        quality_loss = functional.mse_loss(quality, cosine.detach())
+        return 1 - cosine.mean() + MARGIN_WEIGHT * margin_loss + quality_loss, cosine.mean()

@@ -1,0 +1,34 @@
+"""Who is who in a training set, by its folders and its teacher together."""
+
+import numpy as np
+
+from adsum.training.dataset import Faces
+from adsum.vision.arrays import Floats, Indices, unit
+
+# A face this unlike the rest of its folder is taken to be mislabelled.
+MISLABELLED = 0.2
+
+
+def centred_teacher(faces: Faces) -> Floats:
+    """The teacher's embeddings, less what all faces have in common."""
+    directions = unit(faces.teacher)
+    return unit(directions - directions.mean(axis=0))
+
+
+def cleaned_people(faces: Faces) -> Indices:
+    """The labels, with each face that its teacher finds misplaced made a person of its own."""
+    teacher = centred_teacher(faces)
+    rest = unit(_sums(teacher, faces.people)[faces.people] - teacher)
+    strays = (teacher * rest).sum(axis=1) < MISLABELLED
+    people = np.where(strays, -1 - np.arange(len(faces)), faces.people)
+    return np.unique(people, return_inverse=True)[1]
+
+
+def person_means(vectors: Floats, people: Indices) -> Floats:
+    return unit(_sums(vectors, people))
+
+
+def _sums(vectors: Floats, people: Indices) -> Floats:
+    sums = np.zeros((people.max() + 1, vectors.shape[1]), np.float32)
+    np.add.at(sums, people, vectors)
+    return sums
