@@ -1,0 +1,1 @@
+"""Runs every network. It knows nothing of students and stores nothing."""
