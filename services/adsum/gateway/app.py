@@ -1,0 +1,46 @@
+"""The FastAPI application."""
+
+from functools import cache
+from importlib.metadata import version
+from typing import Any
+
+from fastapi import FastAPI
+
+from adsum.gateway import openapi
+from adsum.gateway.authentication import authenticate
+from adsum.gateway.kit.limits import Limits
+from adsum.gateway.kit.middleware import DrainRefusedUploads, KeepEncodedSlashes, PrivateReplies
+from adsum.gateway.kit.problems import answer_errors
+from adsum.gateway.kit.routing import GuardedRoute
+from adsum.gateway.kit.work import Runtime
+from adsum.gateway.routers import ROUTERS
+
+
+def create_app(runtime: Runtime) -> FastAPI:
+    app = FastAPI(
+        title="Adsum",
+        version=version("adsum"),
+        description=openapi.DESCRIPTION,
+        generate_unique_id_function=lambda route: route.name,
+        # FastAPI's own pages load their scripts from a third party.
+        docs_url=None,
+        redoc_url=None,
+    )
+    app.state.runtime = runtime
+    app.state.limits = Limits(runtime.settings)
+    app.state.authenticate = authenticate
+    for router in ROUTERS:
+        app.include_router(router)
+    for middleware in (KeepEncodedSlashes, PrivateReplies, DrainRefusedUploads):
+        app.add_middleware(middleware)
+    answer_errors(app)
+    generate = app.openapi
+
+    @cache
+    def document() -> dict[str, Any]:
+        routes = (route for router in ROUTERS for route in router.routes)
+        guarded = {route.name for route in routes if isinstance(route, GuardedRoute)}
+        return openapi.complete(generate(), guarded)
+
+    app.openapi = document  # type: ignore[method-assign]
+    return app

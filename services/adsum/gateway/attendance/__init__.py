@@ -1,0 +1,1 @@
+"""A session's register, and the log of its changes."""

@@ -1,0 +1,53 @@
+from sqlalchemy import select, union
+
+from adsum.gateway.attendance.register import set_mark
+from adsum.gateway.attendance.rules import BY_DEFAULT, UNSEEN, Source, Status
+from adsum.gateway.attendance.schemas import RecordReply, RegisterReply
+from adsum.gateway.attendance.tables import Record
+from adsum.gateway.kit.work import Work
+from adsum.gateway.photos.tables import Face, Photo
+from adsum.gateway.roster.expected import expected_at
+from adsum.gateway.roster.service import find_member
+from adsum.gateway.sessions.service import lock_for_attendance
+from adsum.gateway.sessions.tables import ClassSession
+from adsum.gateway.students.tables import Student
+from adsum.vision.matching import Decision
+
+
+def read_register(work: Work, session: ClassSession) -> RegisterReply:
+    """Everyone expected, and anyone else who was seen or marked, such as a guest from a section."""
+    in_session = Record.session_id == session.id
+    noted = select(Record.student_pk).where(in_session, Record.source.not_in(BY_DEFAULT))
+    rows = work.db.execute(
+        select(Student.id, Student.student_id, Student.name, Record.status, Record.source)
+        .outerjoin(Record, in_session & (Record.student_pk == Student.id))
+        .where(Student.id.in_(union(expected_at(session), noted)))
+        .order_by(Student.student_id)
+    )
+    records = {row.id: _reply(*row[1:]) for row in rows}
+    suggested = work.db.scalars(
+        select(Face.student_pk)
+        .join(Face.photo)
+        .where(Photo.session_id == session.id, Face.decision == Decision.SUGGESTED)
+    )
+    waiting = {pk for pk in suggested if pk in records and records[pk].source in BY_DEFAULT}
+    return RegisterReply(
+        state=session.state, open_suggestions=len(waiting), records=[*records.values()]
+    )
+
+
+def mark(work: Work, session: ClassSession, student_id: str, status: Status | None) -> RecordReply:
+    student = find_member(work, session.course_id, student_id)
+    lock_for_attendance(work, session)
+    set_mark(work, session, student.id, status)
+    record = work.db.get_one(Record, (session.id, student.id))
+    return _reply(student.student_id, student.name, record.status, record.source)
+
+
+def _reply(student_id: str, name: str, status: Status | None, source: Source | None) -> RecordReply:
+    return RecordReply(
+        student_id=student_id,
+        name=name,
+        status=status or UNSEEN.status,
+        source=source or UNSEEN.source,
+    )

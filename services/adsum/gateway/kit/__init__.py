@@ -1,0 +1,1 @@
+"""What every feature uses: the database, access, errors, paging and storage."""

@@ -1,0 +1,54 @@
+"""Who is calling, and what they may do."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+from uuid import UUID
+
+import sqlalchemy as sa
+
+from adsum.gateway.kit.problems import ForbiddenError
+
+
+class Permission(StrEnum):
+    # A course's roster, sessions, registers and reports.
+    READ = "read"
+    # Its photos, and the making and correcting of its registers.
+    ATTEND = "attend"
+    # Its settings, roster, timetable and portraits.
+    MANAGE = "manage"
+    # The installation, and students apart from any course.
+    ADMIN = "admin"
+
+
+@dataclass(frozen=True)
+class Caller:
+    # What the log of changes records.
+    name: str
+    everywhere: frozenset[Permission] = frozenset()
+    by_course: Mapping[UUID, frozenset[Permission]] = field(default_factory=dict)
+
+    def may(self, permission: Permission, course_id: UUID | None = None) -> bool:
+        return permission in self.everywhere or (
+            course_id is not None and permission in self.by_course.get(course_id, ())
+        )
+
+    def require(self, permission: Permission, course_id: UUID | None = None) -> None:
+        if not self.may(permission, course_id):
+            raise ForbiddenError(f"This needs the permission `{permission}`.")
+
+    def reaches(
+        self, course_id: sa.SQLColumnExpression[Any], permission: Permission
+    ) -> sa.ColumnElement[bool]:
+        """Restricts a query to the courses in which the caller has this permission."""
+        if permission in self.everywhere:
+            return sa.true()
+        return course_id.in_([course for course in self.by_course if self.may(permission, course)])
+
+
+def all_powerful(name: str) -> Caller:
+    return Caller(name, frozenset(Permission))
+
+
+SYSTEM = all_powerful("system")

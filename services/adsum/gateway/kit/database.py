@@ -1,0 +1,129 @@
+"""SQLite and Postgres behind one set of tables, types and locks."""
+
+import sqlite3
+import uuid
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from enum import Enum as PythonEnum
+from itertools import islice
+from typing import Annotated, Any, ClassVar, TypeVar
+
+import sqlalchemy as sa
+from sqlalchemy import orm
+from sqlalchemy.dialects import postgresql, sqlite
+
+from adsum.errors import AdsumError
+from adsum.gateway.settings import GatewaySettings
+
+# Requests that may hold a connection at once. The pool has room for these and for jobs.
+REQUEST_CONNECTIONS = 20
+
+Item = TypeVar("Item")
+
+
+class UtcDateTime(sa.TypeDecorator[datetime]):
+    """SQLite keeps no offset and Postgres answers in the server's zone; this always gives UTC."""
+
+    impl = sa.DateTime(timezone=True)
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: sa.Dialect) -> datetime | None:
+        return value and value.astimezone(UTC)
+
+    def process_result_value(self, value: datetime | None, dialect: sa.Dialect) -> datetime | None:
+        if value is None:
+            return None
+        return value.astimezone(UTC) if value.tzinfo else value.replace(tzinfo=UTC)
+
+
+class Table(orm.DeclarativeBase):
+    metadata = sa.MetaData(
+        naming_convention={
+            "pk": "%(table_name)s_pk",
+            "fk": "%(table_name)s_%(column_0_name)s_fk",
+            "uq": "%(table_name)s_%(column_0_N_name)s_uq",
+            "ix": "%(table_name)s_%(column_0_N_name)s_ix",
+        }
+    )
+    type_annotation_map: ClassVar[dict[Any, Any]] = {
+        datetime: UtcDateTime,
+        PythonEnum: sa.Enum(
+            PythonEnum,
+            native_enum=False,
+            length=20,
+            values_callable=lambda members: [member.value for member in members],
+        ),
+    }
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+Id = Annotated[uuid.UUID, orm.mapped_column(primary_key=True, default=uuid.uuid4)]
+Created = Annotated[datetime, orm.mapped_column(default=now)]
+# SQLite numbers rows only in a column declared INTEGER.
+Serial = Annotated[
+    int, orm.mapped_column(sa.BigInteger().with_variant(sa.Integer, "sqlite"), primary_key=True)
+]
+
+
+def belongs_to(table: str, on_delete: str = "CASCADE", **options: Any) -> orm.MappedColumn[Any]:
+    options.setdefault("index", True)
+    return orm.mapped_column(sa.ForeignKey(f"{table}.id", ondelete=on_delete), **options)
+
+
+def connect(settings: GatewaySettings) -> sa.Engine:
+    url = sa.URL.create("sqlite", database=str(settings.data_dir.resolve() / "adsum.sqlite3"))
+    if settings.database_url:
+        scheme, _, rest = settings.database_url.get_secret_value().partition("://")
+        if scheme not in ("postgresql", "postgres", "postgresql+psycopg"):
+            raise AdsumError("ADSUM_DATABASE_URL must start with postgresql://, or be unset.")
+        url = sa.make_url(f"postgresql+psycopg://{rest}")
+    engine = sa.create_engine(
+        url,
+        pool_size=10,
+        max_overflow=REQUEST_CONNECTIONS + 10,
+        pool_pre_ping=url.drivername != "sqlite",
+        # An error's message must not carry students' data into the log.
+        hide_parameters=True,
+    )
+    if url.drivername == "sqlite":
+        sa.event.listen(engine, "connect", _configure_sqlite)
+    return engine
+
+
+def _configure_sqlite(connection: sqlite3.Connection, _: object) -> None:
+    # `secure_delete` overwrites erased face data instead of leaving it in free pages.
+    for pragma in ("busy_timeout=60000", "journal_mode=WAL", "foreign_keys=ON", "secure_delete=ON"):
+        connection.execute(f"PRAGMA {pragma}")
+
+
+def lock(db: orm.Session, row: Table) -> bool:
+    """Hold a row until the transaction ends, and read it afresh. False if it is gone."""
+    state = sa.inspect(row)
+    db.flush()
+    return bool(lock_all(db, type(row), state.mapper.primary_key[0] == state.identity[0]))  # type: ignore[index]
+
+
+def lock_all(db: orm.Session, table: type[Item], *where: sa.ColumnElement[bool]) -> list[Item]:
+    """Hold the matching rows, taken in key order so that two callers never deadlock."""
+    key = orm.class_mapper(table).primary_key[0]
+    if db.get_bind().dialect.name == "sqlite":
+        # SQLite has one lock for writers, and any write takes it.
+        db.execute(sa.update(key.table).where(sa.false()).values({key: key}))
+    rows = sa.select(table).where(*where).order_by(key).with_for_update(key_share=True)
+    return list(db.scalars(rows.execution_options(populate_existing=True)))
+
+
+def insert_new(db: orm.Session, table: type[Table], rows: list[dict[str, Any]]) -> None:
+    """Insert the rows, passing over any whose unique key is already there."""
+    dialect = sqlite if db.get_bind().dialect.name == "sqlite" else postgresql
+    if rows:
+        db.execute(dialect.insert(table).on_conflict_do_nothing(), rows)
+
+
+def in_batches(items: Iterable[Item], size: int = 5000) -> Iterable[list[Item]]:
+    """Both databases limit how many values one statement may bind."""
+    remaining = iter(items)
+    return iter(lambda: list(islice(remaining, size)), [])

@@ -1,0 +1,98 @@
+"""Routers whose routes know their caller before they read a body, and what routes depend on."""
+
+from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
+from typing import Annotated, Any, TypeVar
+from urllib.parse import unquote
+
+from fastapi import APIRouter, Depends, File, Path, Request, Response, UploadFile
+from fastapi.routing import APIRoute
+from pydantic import BeforeValidator
+
+from adsum.gateway.kit.fields import StudentId
+from adsum.gateway.kit.limits import JSON_BYTES, Limits, limit_body
+from adsum.gateway.kit.work import Runtime, Work
+
+Endpoint = TypeVar("Endpoint", bound=Callable[..., Any])
+Handler = Callable[[Request], Coroutine[Any, Any, Response]]
+
+_body_limits: dict[Callable[..., Any], int] = {}
+
+
+def takes_up_to(size: int) -> Callable[[Endpoint], Endpoint]:
+    """Raise an endpoint's limit on its body, in bytes. Goes below the route's decorator."""
+
+    def mark(endpoint: Endpoint) -> Endpoint:
+        _body_limits[endpoint] = size
+        return endpoint
+
+    return mark
+
+
+class OpenRoute(APIRoute):
+    """A route that anyone may call."""
+
+    async def admit(self, request: Request) -> None:
+        pass
+
+    def get_route_handler(self) -> Handler:
+        handle = super().get_route_handler()
+
+        async def guarded(request: Request) -> Response:
+            await self.admit(request)
+            return await handle(limit_body(request, _body_limits.get(self.endpoint, JSON_BYTES)))
+
+        return guarded
+
+
+class GuardedRoute(OpenRoute):
+    """FastAPI reads a body before it resolves dependencies, too late to refuse a stranger's."""
+
+    async def admit(self, request: Request) -> None:
+        request.state.caller = await request.app.state.authenticate(request)
+        limits_of(request).count(request.state.caller.name)
+
+
+def api_router(tag: str) -> APIRouter:
+    return APIRouter(prefix="/v1", tags=[tag], route_class=GuardedRoute)
+
+
+def limits_of(request: Request) -> Limits:
+    limits: Limits = request.app.state.limits
+    return limits
+
+
+async def runtime_of(request: Request) -> Runtime:
+    runtime: Runtime = request.app.state.runtime
+    return runtime
+
+
+RuntimeDep = Annotated[Runtime, Depends(runtime_of)]
+
+
+async def _connection_turn(request: Request) -> AsyncIterator[None]:
+    # Waiting here holds no thread. Waiting in the pool would, and could starve the requests that
+    # need one to give their connection back.
+    async with limits_of(request).connections:
+        yield
+
+
+async def _photo_turn(request: Request) -> AsyncIterator[None]:
+    async with limits_of(request).photo_turn():
+        yield
+
+
+def _work(
+    request: Request,
+    runtime: RuntimeDep,
+    _: Annotated[None, Depends(_connection_turn, scope="function")],
+) -> Iterator[Work]:
+    with runtime.work(request.state.caller) as work:
+        yield work
+
+
+# The scope makes it commit before the reply is sent.
+WorkDep = Annotated[Work, Depends(_work, scope="function")]
+# For the `dependencies` of a route that decodes photos.
+PHOTO_TURN = Depends(_photo_turn, scope="function")
+Upload = Annotated[UploadFile, File()]
+StudentIdPath = Annotated[StudentId, BeforeValidator(lambda text: unquote(text)), Path()]

@@ -1,0 +1,1 @@
+"""Absence excused in advance."""

@@ -1,0 +1,1 @@
+"""Alembic migrations, which the gateway runs as it starts."""

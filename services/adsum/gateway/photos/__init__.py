@@ -1,0 +1,1 @@
+"""Class photos and the faces in them."""

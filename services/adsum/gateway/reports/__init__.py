@@ -1,0 +1,1 @@
+"""Attendance across a course."""

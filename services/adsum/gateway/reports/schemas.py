@@ -1,0 +1,32 @@
+from pydantic import Field, computed_field
+
+from adsum.gateway.kit.fields import Reply
+from adsum.gateway.sessions.schemas import SessionReply
+
+
+class Tally(Reply):
+    present: int = 0
+    late: int = 0
+    excused: int = 0
+    absent: int = 0
+
+    @computed_field(description="% attended, late or not, of the sessions not excused.")  # type: ignore[prop-decorator]
+    @property
+    def rate(self) -> float | None:
+        owed = self.present + self.late + self.absent
+        return round(100 * (self.present + self.late) / owed, 1) if owed else None
+
+
+class StudentTally(Tally):
+    student_id: str
+    name: str
+    email: str | None
+
+
+class SessionTally(Tally):
+    session: SessionReply
+
+
+class CourseReport(Reply):
+    students: list[StudentTally] = Field(description="Former students too.")
+    sessions: list[SessionTally] = Field(description="The closed ones, in order of time.")

@@ -1,0 +1,1 @@
+"""What students look like: their portraits, and faces that teachers confirmed."""

@@ -1,0 +1,108 @@
+"""Makes and erases templates."""
+
+from dataclasses import dataclass
+from uuid import UUID, uuid4
+
+from sqlalchemy import delete, select
+
+from adsum.gateway.kit.cipher import digest
+from adsum.gateway.kit.networks import Model
+from adsum.gateway.kit.problems import ConflictError, NotFoundError
+from adsum.gateway.kit.work import Runtime, Work
+from adsum.gateway.photos.tables import Face
+from adsum.gateway.students.tables import Student
+from adsum.gateway.templates import vault
+from adsum.gateway.templates.tables import Template
+from adsum.vision import detections
+from adsum.vision.align import KEPT_SIDE, align, refine
+from adsum.vision.arrays import Floats, Pixels
+from adsum.vision.decode import encode_jpeg, read_photo
+from adsum.vision.portrait import find_subject
+
+MAX_PORTRAITS = 20
+# More are kept than are used, so that a wrong name, once taken back, has pushed out nothing.
+FACES_USED, FACES_KEPT = 12, 20
+
+
+@dataclass(frozen=True)
+class Sample:
+    """A face that is ready to become a template."""
+
+    jpeg: bytes
+    embedding: Floats
+    model_id: str
+    digest: str | None = None
+
+
+def sample_of(runtime: Runtime, crop: Pixels, model: Model, source: str | None = None) -> Sample:
+    jpeg = encode_jpeg(crop, quality=95)
+    return Sample(jpeg, vault.embed_crops(runtime, [jpeg], model)[0], model.id, source)
+
+
+def read_portrait(runtime: Runtime, data: bytes, model: Model) -> Sample:
+    """Only the aligned crop of the subject's face outlives this call."""
+    file, networks = read_photo(data), runtime.networks
+    with runtime.pixels.decoded(file) as pixels:
+        upright, subject = find_subject(pixels, networks.detect)
+        landmarks = refine(upright, detections.landmarks(subject), networks.find_landmarks)
+        (crop,) = align(upright, landmarks, KEPT_SIDE)
+    return sample_of(runtime, crop, model, digest(file.data))
+
+
+def require_consent(student: Student) -> None:
+    if not student.consents:
+        raise ConflictError(
+            f"{student.student_id} has not consented to face recognition. Record their consent "
+            "first, or mark them by hand."
+        )
+
+
+def add_portrait(work: Work, student: Student, sample: Sample) -> Template:
+    # The lock keeps a withdrawal of consent from passing between the check and the insert.
+    work.lock(student)
+    require_consent(student)
+    portraits = work.db.scalars(
+        select(Template).filter_by(student_pk=student.id, face_id=None)
+    ).all()
+    if same := next((known for known in portraits if known.digest == sample.digest), None):
+        return same
+    if len(portraits) >= MAX_PORTRAITS:
+        raise ConflictError(f"A student has {MAX_PORTRAITS} portraits at most. Delete one first.")
+    return _add(work, student, sample, None)
+
+
+def learn_face(work: Work, student: Student, face: Face, sample: Sample) -> None:
+    """The student must be locked, and consent."""
+    _add(work, student, sample, face.id)
+    oldest = (
+        select(Template.id)
+        .where(Template.student_pk == student.id, Template.face_id.is_not(None))
+        .order_by(Template.created_at.desc())
+        .offset(FACES_KEPT)
+    )
+    work.db.execute(delete(Template).where(Template.id.in_(oldest)))
+
+
+def forget_face(work: Work, face: Face) -> None:
+    work.db.execute(delete(Template).filter_by(face_id=face.id))
+
+
+def find_template(work: Work, student: Student, template_id: UUID) -> Template:
+    template = work.db.get(Template, template_id)
+    if template is None or template.student_pk != student.id:
+        raise NotFoundError("This student has no such photo.")
+    return template
+
+
+def _add(work: Work, student: Student, sample: Sample, face_id: UUID | None) -> Template:
+    template_id = uuid4()
+    template = Template(
+        id=template_id,
+        student_pk=student.id,
+        face_id=face_id,
+        digest=sample.digest,
+        crop=vault.seal_crop(work.runtime, template_id, sample.jpeg),
+        embedding=vault.seal_embedding(work.runtime, template_id, sample.embedding),
+        model_id=sample.model_id,
+    )
+    return work.add(template)

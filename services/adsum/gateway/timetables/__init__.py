@@ -1,0 +1,1 @@
+"""Repeating sessions, and the holidays that interrupt them."""
