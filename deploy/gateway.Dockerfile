@@ -1,0 +1,12 @@
+FROM python:3.11-slim
+WORKDIR /source
+COPY pyproject.toml requirements.lock README.md LICENSE ./
+COPY services services
+RUN pip install --no-cache-dir --constraint requirements.lock . \
+    && useradd --uid 10001 --create-home adsum \
+    && install -d -o adsum -m 700 /data
+USER adsum
+WORKDIR /home/adsum
+ENV ADSUM_DATA_DIR=/data
+EXPOSE 8000
+CMD ["adsum", "gateway", "--host", "0.0.0.0"]

@@ -1,0 +1,1 @@
+"""The `adsum` command. Each command imports what it needs, so that `--help` answers at once."""
