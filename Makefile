@@ -3,7 +3,7 @@ VENV := .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/pip install --quiet --constraint requirements.lock
 
-.PHONY: install demo serve test lint bench proto migration lock
+.PHONY: install demo serve test lint bench faults proto migration lock
 
 install: $(VENV)/installed
 
@@ -24,6 +24,9 @@ lint: $(VENV)/installed-dev
 
 bench: $(VENV)/installed-dev
 	$(BIN)/python -m benchmarks $(ARGS)
+
+faults: $(VENV)/installed-dev
+	$(BIN)/python -m tests.faults $(ARGS)
 
 proto: $(VENV)/installed-dev
 	$(BIN)/python -m grpc_tools.protoc -Iproto --python_out=services --pyi_out=services \

@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from adsum.cli import cameras, models, operations, papers
 from adsum.errors import AdsumError
 
 app = typer.Typer(
@@ -84,6 +85,10 @@ def demo(out: Out = Path("adsum-demo")) -> None:
     from adsum.cli.demo import run_demo
 
     run_demo(out)
+
+
+for group in (cameras, operations, models, papers):
+    app.add_typer(group.commands)
 
 
 def main() -> None:

@@ -6,14 +6,13 @@ from typing import Any
 
 from fastapi import FastAPI
 
-from adsum.gateway import openapi
+from adsum.gateway import features, openapi
 from adsum.gateway.authentication import authenticate
 from adsum.gateway.kit.limits import Limits
 from adsum.gateway.kit.middleware import DrainRefusedUploads, KeepEncodedSlashes, PrivateReplies
 from adsum.gateway.kit.problems import answer_errors
 from adsum.gateway.kit.routing import GuardedRoute
 from adsum.gateway.kit.work import Runtime
-from adsum.gateway.routers import ROUTERS
 
 
 def create_app(runtime: Runtime) -> FastAPI:
@@ -29,7 +28,8 @@ def create_app(runtime: Runtime) -> FastAPI:
     app.state.runtime = runtime
     app.state.limits = Limits(runtime.settings)
     app.state.authenticate = authenticate
-    for router in ROUTERS:
+    routers = features.routers()
+    for router in routers:
         app.include_router(router)
     for middleware in (KeepEncodedSlashes, PrivateReplies, DrainRefusedUploads):
         app.add_middleware(middleware)
@@ -38,7 +38,7 @@ def create_app(runtime: Runtime) -> FastAPI:
 
     @cache
     def document() -> dict[str, Any]:
-        routes = (route for router in ROUTERS for route in router.routes)
+        routes = (route for router in routers for route in router.routes)
         guarded = {route.name for route in routes if isinstance(route, GuardedRoute)}
         return openapi.complete(generate(), guarded)
 

@@ -6,11 +6,16 @@ from pathlib import Path
 import platformdirs
 from pydantic import Field, SecretStr
 
-from adsum.settings import Settings
+from adsum.gateway.accounts.settings import AccountSettings
+from adsum.gateway.mail.settings import MailSettings
+from adsum.gateway.privacy.settings import PrivacySettings
+from adsum.gateway.webhooks.settings import WebhookSettings
 
 
-class GatewaySettings(Settings):
+class GatewaySettings(AccountSettings, MailSettings, PrivacySettings, WebhookSettings):
     data_dir: Path = Field(default_factory=lambda: platformdirs.user_data_path("adsum"))
+    # Where browsers and LMSs reach this installation; links in emails start with it.
+    public_url: str = "http://127.0.0.1:8000"
     database_url: SecretStr | None = None
     admin_key: SecretStr | None = None
     encryption_key: SecretStr | None = Field(None, min_length=32)

@@ -7,6 +7,7 @@ from sqlalchemy import orm
 from sqlalchemy.exc import OperationalError
 
 from adsum.errors import AdsumError
+from adsum.gateway import features
 from adsum.gateway.kit.database import connect
 from adsum.gateway.kit.jobs import Jobs
 from adsum.gateway.kit.networks import Networks
@@ -40,6 +41,8 @@ def opened(settings: GatewaySettings, announce: Announce) -> Iterator[Runtime]:
         settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:
         raise AdsumError(f"Cannot use {settings.data_dir} for data: {error.strerror}.") from error
+    features.modules("tables")
+    features.modules("tasks")
     with ExitStack() as stack:
         engine = connect(settings)
         stack.callback(engine.dispose)

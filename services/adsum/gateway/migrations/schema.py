@@ -1,6 +1,5 @@
 """The schema as the features declare it. `make migration` runs this to draft the next step."""
 
-import importlib
 import sys
 from pathlib import Path
 from typing import Any, Literal
@@ -8,13 +7,13 @@ from typing import Any, Literal
 import sqlalchemy as sa
 from alembic import command
 
+from adsum.gateway import features
 from adsum.gateway.kit.database import Table, UtcDateTime
 from adsum.gateway.migrations.upgrade import alembic_config, upgrade
 
 
 def metadata() -> sa.MetaData:
-    for path in Path(__file__).parent.parent.glob("*/tables.py"):
-        importlib.import_module(f"adsum.gateway.{path.parent.name}.tables")
+    features.modules("tables")
     return Table.metadata
 
 

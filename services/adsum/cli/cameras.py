@@ -1,0 +1,5 @@
+"""The commands for cameras."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,5 @@
+"""The commands that look after an installation."""
+
+import typer
+
+commands = typer.Typer()

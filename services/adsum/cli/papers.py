@@ -1,0 +1,5 @@
+"""The commands that run the papers' methods."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,1 @@
+"""Webhooks, and other calls that leave the gateway."""

@@ -1,0 +1,5 @@
+from adsum.settings import Settings
+
+
+class WebhookSettings(Settings):
+    pass
