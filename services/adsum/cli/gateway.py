@@ -20,6 +20,8 @@ log = logging.getLogger(__name__)
 
 def run_gateway(host: str, port: int, **overrides: Any) -> None:
     settings = GatewaySettings.read(**overrides)
+    if "public_url" not in settings.model_fields_set:
+        settings.public_url = _served_url(host, port)
     exit_on_sigterm()
     with _listening(host, port) as listener, running(settings, typer.echo) as runtime:
         config = uvicorn.Config(
@@ -32,6 +34,12 @@ def run_gateway(host: str, port: int, **overrides: Any) -> None:
         )
         log.info("Adsum is at http://%s:%d, with its data in %s", host, port, settings.data_dir)
         uvicorn.Server(config).run([listener])
+
+
+def _served_url(host: str, port: int) -> str:
+    if host in ("0.0.0.0", "::"):
+        host = socket.gethostname()
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
 def _listening(host: str, port: int) -> socket.socket:

@@ -28,7 +28,7 @@ def open_cipher(db: orm.Session, settings: GatewaySettings) -> Cipher:
         path.write_text(secrets.token_urlsafe(32))
     given = settings.encryption_key
     cipher = Cipher(given.get_secret_value() if given else path.read_text().strip())
-    if _first_written(db, _KEY_ID, cipher.key_id.hex()) != cipher.key_id.hex():
+    if _first_written(db, _KEY_ID, cipher.header.hex()) != cipher.header.hex():
         source = "ADSUM_ENCRYPTION_KEY" if given else path
         raise AdsumError(f"{source} is not the key that this database was encrypted with.")
     return cipher
