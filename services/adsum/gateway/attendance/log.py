@@ -1,25 +1,13 @@
 """Appends to the log of changes. Every change of a record passes through here."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
-from uuid import UUID
 
 from sqlalchemy import ColumnElement, insert, select
 
-from adsum.gateway.attendance.rules import Source, Status
+from adsum.gateway.attendance.events import Change, record_listeners
 from adsum.gateway.attendance.tables import Record, RecordChange
 from adsum.gateway.kit.database import now
 from adsum.gateway.kit.work import Work
-
-
-class Change(NamedTuple):
-    session_id: UUID
-    student_pk: int
-    previous: Status
-    status: Status | None = None
-    source: Source | None = None
-    photo_id: UUID | None = None
-    model_id: str | None = None
 
 
 def log_changes(work: Work, changes: Sequence[Change]) -> None:
@@ -27,6 +15,8 @@ def log_changes(work: Work, changes: Sequence[Change]) -> None:
         who = {"changed_by": work.caller.name, "changed_at": now()}
         entries = [change._asdict() | who for change in changes]
         work.db.execute(insert(RecordChange).execution_options(render_nulls=True), entries)
+        for listener in record_listeners:
+            listener(work, changes)
 
 
 def log_deletions(work: Work, records: ColumnElement[bool]) -> None:

@@ -6,7 +6,8 @@ from datetime import timedelta
 
 from sqlalchemy import select
 
-from adsum.gateway.attendance.log import Change, log_changes
+from adsum.gateway.attendance.events import Change
+from adsum.gateway.attendance.log import log_changes
 from adsum.gateway.attendance.rules import UNSEEN, Evidence, Mark, Sighting, Status, verdict
 from adsum.gateway.attendance.tables import Record
 from adsum.gateway.kit.database import now

@@ -3,6 +3,7 @@ from functools import partial
 
 from sqlalchemy import ColumnElement, delete, select
 
+from adsum.gateway.attendance.events import state_changed
 from adsum.gateway.attendance.log import log_deletions
 from adsum.gateway.attendance.register import settle
 from adsum.gateway.attendance.tables import Record
@@ -39,16 +40,21 @@ def update_session(work: Work, session: ClassSession, body: SessionUpdate) -> No
 
 def close_session(work: Work, session: ClassSession) -> None:
     lock_for_attendance(work, session)
-    session.state = State.CLOSED
     session.first_closed_at = session.first_closed_at or now()
-    settle(work, session)
+    _enter(work, session, State.CLOSED)
 
 
 def set_state(work: Work, session: ClassSession, state: State) -> None:
     """Reopen or cancel. Either takes back the absences that closing made."""
     work.lock(session)
-    session.state = state
+    _enter(work, session, state)
+
+
+def _enter(work: Work, session: ClassSession, state: State) -> None:
+    before, session.state = session.state, state
     settle(work, session)
+    if state != before:
+        state_changed(work, session)
 
 
 def lock_for_attendance(work: Work, session: ClassSession) -> None:
