@@ -11,15 +11,13 @@ from tqdm import tqdm
 from adsum.errors import AdsumError
 from adsum.training.augment import classroom_view
 from adsum.training.dataset import Faces
-from adsum.training.labels import centred_teacher, cleaned_people, person_means
+from adsum.training.labels import SAME_PERSON, centred_teacher, cleaned_people, person_means
 from adsum.vision.align import resize
 from adsum.vision.arrays import Embed, Floats, Indices, unit
 from adsum.vision.evidence import Gallery
 
 MIN_PEOPLE = 30
 PHOTOS_A_PERSON = 6
-# Two "people" this alike to the teacher are one person under two labels.
-SAME_PERSON = 0.6
 
 
 class Scenario(NamedTuple):

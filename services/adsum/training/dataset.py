@@ -1,7 +1,6 @@
 """The training set: aligned crops with their teacher's embeddings, in parts under 64 MiB."""
 
 import hashlib
-import zlib
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -21,7 +20,6 @@ from adsum.vision.decode import decode_jpeg, encode_jpeg, read_photo
 from adsum.vision.portrait import choose_subject, glance
 
 FILES_A_PART = 6000
-HELD_OUT_SHARE = 0.06
 
 
 class Source(NamedTuple):
@@ -54,11 +52,6 @@ class Faces:
 
     def crop(self, index: int) -> Pixels:
         return decode_jpeg(self.jpegs[index])
-
-    def split(self) -> tuple["Faces", "Faces"]:
-        """Training and held-out faces. A group keeps its side as the data grows."""
-        draws = np.array([zlib.crc32(group.encode()) / 2**32 for group in self.groups])
-        return self.where(draws >= HELD_OUT_SHARE), self.where(draws < HELD_OUT_SHARE)
 
     def where(self, wanted: NDArray[np.bool_]) -> "Faces":
         people = np.unique(self.people[wanted], return_inverse=True)[1]

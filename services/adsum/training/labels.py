@@ -1,5 +1,7 @@
 """Who is who in a training set, by its folders and its teacher together."""
 
+import zlib
+
 import numpy as np
 
 from adsum.training.dataset import Faces
@@ -7,6 +9,9 @@ from adsum.vision.arrays import Floats, Indices, unit
 
 # A face this unlike the rest of its folder is taken to be mislabelled.
 MISLABELLED = 0.2
+# Two "people" this alike to the teacher are one person under two labels.
+SAME_PERSON = 0.6
+HELD_OUT_SHARE = 0.06
 
 
 def centred_teacher(faces: Faces) -> Floats:
@@ -22,6 +27,21 @@ def cleaned_people(faces: Faces) -> Indices:
     strays = (teacher * rest).sum(axis=1) < MISLABELLED
     people = np.where(strays, -1 - np.arange(len(faces)), faces.people)
     return np.unique(people, return_inverse=True)[1]
+
+
+def split(faces: Faces) -> tuple[Faces, Faces]:
+    """Training and held-out faces. A group keeps its side as the data grows.
+
+    A face that is filed elsewhere, but shows a held-out person, goes to neither.
+    """
+    draws = np.array([zlib.crc32(group.encode()) / 2**32 for group in faces.groups])
+    held_out = draws < HELD_OUT_SHARE
+    teacher = centred_teacher(faces)
+    sums = _sums(teacher, faces.people)
+    means = unit(sums[np.unique(faces.people[held_out])])
+    parts = np.array_split(teacher, len(faces) // 4096 + 1)
+    likeness = np.concatenate([(part @ means.T).max(axis=1, initial=0) for part in parts])
+    return faces.where(~held_out & (likeness < SAME_PERSON)), faces.where(held_out)
 
 
 def person_means(vectors: Floats, people: Indices) -> Floats:

@@ -11,7 +11,7 @@ DECAY = 0.7
 
 
 class Optimiser:
-    # torch.optim.Muon takes no convolutions, and works in bfloat16, which many CPUs emulate.
+    # torch.optim.Muon takes no convolutions, and uses bfloat16 even on CPUs that emulate it.
 
     def __init__(self, parameters: Iterable[nn.Parameter], rate: float, decay: float) -> None:
         parameters = list(parameters)
@@ -44,6 +44,11 @@ class Optimiser:
         self.adam.load_state_dict(state["adam"])
 
 
+def has_bfloat16(device: torch.device) -> bool:
+    """Emulated bfloat16 is slower than float32."""
+    return device.type == "cuda" or torch.cpu._is_avx512_bf16_supported()
+
+
 def _is_matrix(weight: Tensor) -> bool:
     return weight.ndim > 1 and min(weight.shape[:2]) >= 16
 
@@ -53,8 +58,10 @@ def _orthogonalised(matrix: Tensor) -> Tensor:
     if matrix.shape[0] > matrix.shape[1]:
         return _orthogonalised(matrix.T).T
     matrix = matrix / (matrix.norm() + 1e-12)
+    if has_bfloat16(matrix.device):
+        matrix = matrix.bfloat16()
     for _ in range(5):
         gram = matrix @ matrix.T
         polynomial = torch.addmm(gram, gram, gram, beta=-4.7750, alpha=2.0315)
         matrix = torch.addmm(matrix, polynomial, matrix, beta=3.4445)
-    return matrix
+    return matrix.float()

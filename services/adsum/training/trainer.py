@@ -14,13 +14,13 @@ from adsum.training.augment import classroom_view
 from adsum.training.dataset import Faces
 from adsum.training.distillation import Distillation
 from adsum.training.network import INPUT_SIDE, Xception5
-from adsum.training.optimiser import Optimiser
+from adsum.training.optimiser import Optimiser, has_bfloat16
 from adsum.training.progress import Point, held_out_accuracy, write_curves
 
 CHECKPOINT = "checkpoint.pt"
 CHECKPOINT_SECONDS = 180
 # On a CPU a batch goes through in slices that fit its cache.
-CPU_SLICE = 128
+CPU_SLICE = 64
 
 
 @dataclass(frozen=True)
@@ -82,11 +82,9 @@ def _learn(network: Xception5, distillation: Distillation, views: Tensor, drawn:
     """Add up one batch's gradients; gives its mean cosine to the targets."""
     network.train()
     slices = 1 if views.is_cuda else max(len(views) // CPU_SLICE, 1)
-    # Emulated bfloat16 is slower than float32.
-    bfloat16 = views.is_cuda or torch.cpu._is_avx512_bf16_supported()
     cosines = []
     for some_views, some_faces in zip(views.chunk(slices), drawn.chunk(slices), strict=True):
-        with torch.autocast(views.device.type, torch.bfloat16, enabled=bfloat16):
+        with torch.autocast(views.device.type, torch.bfloat16, enabled=has_bfloat16(views.device)):
             embeddings, quality = network(some_views)
         loss, cosine = distillation.loss(embeddings, quality, some_faces)
         torch.autograd.backward(loss / slices)
