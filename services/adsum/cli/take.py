@@ -1,11 +1,13 @@
 """`adsum take`: the gateway's own services, on a database that lasts as long as the command."""
 
+import secrets
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import typer
+from pydantic import SecretStr
 from sqlalchemy import select
 from tqdm import tqdm
 
@@ -74,13 +76,14 @@ def take_attendance(
 
 @contextmanager
 def _scratch_gateway() -> Iterator[Work]:
+    token = SecretStr(secrets.token_hex())
     with (
         tempfile.TemporaryDirectory() as folder,
-        serving(InferenceSettings.read(), "127.0.0.1:0") as (_, port),
+        serving(InferenceSettings.read(inference_token=token), "127.0.0.1:0") as (_, port),
     ):
         # Not read from the environment, which may name a real installation's database.
         settings = GatewaySettings.model_construct(
-            data_dir=Path(folder), inference_address=f"127.0.0.1:{port}"
+            data_dir=Path(folder), inference_address=f"127.0.0.1:{port}", inference_token=token
         )
         with opened(settings, announce=lambda _: None) as runtime, runtime.work() as work:
             yield work

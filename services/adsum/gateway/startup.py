@@ -53,7 +53,7 @@ def opened(settings: GatewaySettings, announce: Announce) -> Iterator[Runtime]:
         with orm.Session(engine) as db, db.begin():
             cipher = keys.open_cipher(db, settings)
             admin_key_digest = keys.admin_key_digest(db, settings, announce)
-        networks = Networks(settings.inference_address)
+        networks = Networks(settings.inference_address, settings.inference_token)
         stack.callback(networks.close)
         store = PhotoStore(settings.data_dir / "photos", cipher)
         runtime = Runtime(settings, engine, cipher, store, networks, Jobs(engine), admin_key_digest)

@@ -8,7 +8,7 @@ import numpy as np
 from adsum.inference.batching import Batcher, Outputs, Policy
 from adsum.inference.detector import detections_in
 from adsum.inference.embedder import Embedder
-from adsum.inference.packs import WEIGHTS, load_pack
+from adsum.inference.packs import WEIGHTS, Pack, load_pack
 from adsum.inference.sessions import CudaMissingError, Session, has_gpu
 from adsum.inference.settings import InferenceSettings
 from adsum.inference.yunet_source import load_yunet
@@ -28,8 +28,8 @@ GPU_WORKERS = 2
 
 
 class Engine:
-    def __init__(self, settings: InferenceSettings) -> None:
-        pack = load_pack(settings.model)
+    def __init__(self, settings: InferenceSettings, pack: Pack | None = None) -> None:
+        pack = pack or load_pack(settings.model)
         self.manifest = pack.manifest
         landmarker = (WEIGHTS / "landmarker.onnx").read_bytes()
         self._landmarker, cuda = _first_session(landmarker, settings)

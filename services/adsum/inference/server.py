@@ -1,17 +1,21 @@
 """The gRPC service."""
 
-from collections.abc import Iterator
+import hmac
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
+from typing import Any
 
 import grpc
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
+from pydantic import SecretStr
 
 from adsum.errors import AdsumError
 from adsum.inference.engine import Engine
 from adsum.inference.settings import InferenceSettings
 from adsum.rpc import inference_pb2 as messages
 from adsum.rpc import inference_pb2_grpc as stubs
+from adsum.rpc.secret import HEADER, credentials
 from adsum.rpc.tensors import MAX_MESSAGE_BYTES, pack_matrix, unpack_images
 from adsum.vision.align import LANDMARKER_SIDE
 from adsum.vision.arrays import Pixels
@@ -20,6 +24,7 @@ MAX_DETECT_SIDE = 2048
 CONCURRENT_CALLS = 32
 DRAIN_SECONDS = 10
 
+_LOOPBACK = ("127.", "localhost:", "[::1]:")
 _OPTIONS = [
     ("grpc.max_receive_message_length", MAX_MESSAGE_BYTES),
     # A second server on the same port must fail, not share it.
@@ -69,12 +74,39 @@ class InferenceService(stubs.InferenceServicer):
         )
 
 
+class _Doorkeeper(grpc.ServerInterceptor):
+    """Health checks need no token, since an orchestrator's probes cannot send one."""
+
+    def __init__(self, token: SecretStr) -> None:
+        self._expected = dict(credentials(token))[HEADER].encode()
+
+    def intercept_service(
+        self, continuation: Callable[..., Any], handler_call_details: grpc.HandlerCallDetails
+    ) -> Any:
+        given = str(dict(handler_call_details.invocation_metadata).get(HEADER)).encode()
+        is_probe = handler_call_details.method.startswith(f"/{health.SERVICE_NAME}/")
+        if is_probe or hmac.compare_digest(given, self._expected):
+            return continuation(handler_call_details)
+        return grpc.stream_stream_rpc_method_handler(_turn_away)
+
+
+def _turn_away(_: object, context: grpc.ServicerContext) -> Iterator[object]:
+    context.abort(grpc.StatusCode.UNAUTHENTICATED, "ADSUM_INFERENCE_TOKEN differs.")
+
+
 @contextmanager
 def serving(settings: InferenceSettings, address: str) -> Iterator[tuple[Engine, int]]:
     """Listen once the networks are warm; gives the engine and the port. Drains on exit."""
+    token = settings.inference_token
+    if not token and not address.startswith(_LOOPBACK):
+        raise AdsumError(f"To listen on {address}, set ADSUM_INFERENCE_TOKEN here and on gateways.")
     with closing(Engine(settings)) as engine:
         engine.warm()
-        server = grpc.server(ThreadPoolExecutor(CONCURRENT_CALLS), options=_OPTIONS)
+        server = grpc.server(
+            ThreadPoolExecutor(CONCURRENT_CALLS),
+            interceptors=[_Doorkeeper(token)] if token else [],
+            options=_OPTIONS,
+        )
         stubs.add_InferenceServicer_to_server(InferenceService(engine), server)
         status = health.HealthServicer()
         health_pb2_grpc.add_HealthServicer_to_server(status, server)

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from pydantic import Field
+from pydantic import Field, SecretStr
 
 from adsum.inference.packs import DEFAULT
 from adsum.inference.sessions import Device
@@ -18,4 +18,6 @@ class InferenceSettings(Settings):
     model: str = DEFAULT
     device: Device = "auto"
     detector_dir: Path | None = None
+    # What callers must present. Without one, the service listens on loopback alone.
+    inference_token: SecretStr | None = None
     threads: int = Field(default_factory=_cores, ge=1)

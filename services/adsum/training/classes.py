@@ -98,10 +98,18 @@ class People:
         return np.concatenate([self.portraits[person][others[:1]], earlier])
 
 
+def require_enough_people(faces: Faces) -> None:
+    count = sum(len(own) > 1 for own in _distinct_people(faces)) if len(faces) else 0
+    if count < MIN_PEOPLE:
+        raise AdsumError(
+            f"Calibration needs {MIN_PEOPLE} people with two photos each, and has {count}. "
+            "Training holds at most half of its people out for it."
+        )
+
+
 def embed_people(faces: Faces, embed: Embed, side: int) -> People:
+    require_enough_people(faces)
     photos = _distinct_people(faces)
-    if sum(len(own) > 1 for own in photos) < MIN_PEOPLE:
-        raise AdsumError(f"Calibration needs at least {MIN_PEOPLE} people with two photos each.")
     rng = np.random.default_rng(0)
     portraits, views = [], []
     for own in tqdm(photos, "Embedding", unit="person"):

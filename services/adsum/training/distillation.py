@@ -1,12 +1,14 @@
 """What the student network is asked to learn from its teacher's embeddings."""
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
 
 from adsum.training.dataset import Faces
 from adsum.training.labels import centred_teacher, cleaned_people, person_means
-from adsum.vision.arrays import unit
+from adsum.training.network import EMBEDDING_SIZE
+from adsum.vision.arrays import Floats, unit
 
 # Two "people" this alike are probably one, and are not pushed apart.
 SAME_PERSON = 0.55
@@ -14,9 +16,16 @@ RIVALS = 4096
 SCALE, MARGIN, MARGIN_WEIGHT = 30.0, 0.15, 0.04
 
 
+def _at_network_size(teacher: Floats) -> Floats:
+    """A wider teacher keeps its principal axes; a narrower one is padded."""
+    if teacher.shape[1] <= EMBEDDING_SIZE:
+        return np.pad(teacher, [(0, 0), (0, EMBEDDING_SIZE - teacher.shape[1])])
+    return unit(teacher @ np.linalg.eigh(teacher.T @ teacher)[1][:, -EMBEDDING_SIZE:])
+
+
 class Distillation:
     def __init__(self, faces: Faces, device: torch.device) -> None:
-        teacher = centred_teacher(faces)
+        teacher = _at_network_size(centred_teacher(faces))
         people = cleaned_people(faces)
         means = person_means(teacher, people)
         # Half of the target is the person's mean, which is free of this photo's pose and light.

@@ -12,6 +12,8 @@ MISLABELLED = 0.2
 # Two "people" this alike to the teacher are one person under two labels.
 SAME_PERSON = 0.6
 HELD_OUT_SHARE = 0.06
+# A small set gives up a larger share, so that about this many people calibrate the model.
+HELD_OUT_PEOPLE = 100
 
 
 def centred_teacher(faces: Faces) -> Floats:
@@ -30,12 +32,13 @@ def cleaned_people(faces: Faces) -> Indices:
 
 
 def split(faces: Faces) -> tuple[Faces, Faces]:
-    """Training and held-out faces. A group keeps its side as the data grows.
+    """Training and held-out faces, by a hash of each group's name.
 
     A face that is filed elsewhere, but shows a held-out person, goes to neither.
     """
     draws = np.array([zlib.crc32(group.encode()) / 2**32 for group in faces.groups])
-    held_out = draws < HELD_OUT_SHARE
+    paired = (np.bincount(faces.people) > 1).sum()
+    held_out = draws < np.clip(HELD_OUT_PEOPLE / max(paired, 1), HELD_OUT_SHARE, 0.5)
     teacher = centred_teacher(faces)
     sums = _sums(teacher, faces.people)
     means = unit(sums[np.unique(faces.people[held_out])])

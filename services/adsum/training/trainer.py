@@ -1,7 +1,7 @@
 """The training loop, with checkpoints that it resumes from."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -13,9 +13,11 @@ from tqdm import tqdm
 from adsum.training.augment import classroom_view
 from adsum.training.dataset import Faces
 from adsum.training.distillation import Distillation
+from adsum.training.labels import centred_teacher
 from adsum.training.network import INPUT_SIDE, Xception5
 from adsum.training.optimiser import Optimiser, has_bfloat16
 from adsum.training.progress import Point, held_out_accuracy, write_curves
+from adsum.vision.align import resize
 
 CHECKPOINT = "checkpoint.pt"
 CHECKPOINT_SECONDS = 180
@@ -76,6 +78,17 @@ def train(
             bar.set_postfix(cosine=f"{cosine:.3f}", held_out=f"{accuracy:.1f}%")
             cosines, saved_at = [], time.monotonic()
     network.cpu().eval()
+
+
+@torch.no_grad()
+def facing(network: Xception5, faces: Faces) -> Faces:
+    """Turn the teacher's embeddings to lie along a trained network's, which then unlearns none."""
+    some = np.linspace(0, len(faces) - 1, min(len(faces), 4096)).astype(int).tolist()
+    crops = np.stack([resize(faces.crop(face), INPUT_SIDE, INPUT_SIDE) for face in some])
+    own = torch.cat([network(part)[0] for part in torch.split(torch.from_numpy(crops), CPU_SLICE)])
+    overlap = centred_teacher(faces)[some].T @ own.numpy()
+    left, _, right = np.linalg.svd(overlap, full_matrices=False)
+    return replace(faces, teacher=faces.teacher @ left @ right)
 
 
 def _learn(network: Xception5, distillation: Distillation, views: Tensor, drawn: Tensor) -> Tensor:

@@ -8,10 +8,12 @@ from typing import Any
 
 import grpc
 import numpy as np
+from pydantic import SecretStr
 
 from adsum.gateway.kit.problems import UnavailableError
 from adsum.rpc import inference_pb2 as messages
 from adsum.rpc import inference_pb2_grpc as stubs
+from adsum.rpc.secret import credentials
 from adsum.rpc.tensors import pack_images, unpack_matrix
 from adsum.vision.arrays import Floats, Pixels
 from adsum.vision.calibration import Calibration
@@ -55,7 +57,8 @@ class Model:
 
 
 class Networks:
-    def __init__(self, address: str) -> None:
+    def __init__(self, address: str, token: SecretStr | None = None) -> None:
+        self._credentials = credentials(token)
         self._channel = grpc.insecure_channel(address, _OPTIONS)
         self._stub = stubs.InferenceStub(self._channel)
 
@@ -63,7 +66,7 @@ class Networks:
         """With `wait`, a service that is still starting has until the deadline."""
         with _answered():
             info = self._stub.GetModel(
-                messages.GetModelRequest(), timeout=deadline, wait_for_ready=wait
+                messages.GetModelRequest(), deadline, self._credentials, wait_for_ready=wait
             )
         calibration = Calibration.model_validate_json(info.calibration_json)
         return Model(
@@ -74,15 +77,15 @@ class Networks:
         requests = (
             messages.DetectRequest(images=part, min_score=min_score) for part in _parts(images)
         )
-        replies = _call_all(self._stub.Detect, requests)
+        replies = self._call_all(self._stub.Detect, requests)
         return [unpack_matrix(found) for reply in replies for found in reply.faces]
 
     def find_landmarks(self, crops: Pixels) -> Floats:
-        replies = _call_all(self._stub.FindLandmarks, _parts(crops))
+        replies = self._call_all(self._stub.FindLandmarks, _parts(crops))
         return np.concatenate([unpack_matrix(reply) for reply in replies]).reshape(-1, 5, 2)
 
     def embed(self, crops: Pixels, model: Model) -> Floats:
-        replies = _call_all(self._stub.Embed, _parts(crops))
+        replies = self._call_all(self._stub.Embed, _parts(crops))
         if any(reply.model_id != model.id for reply in replies):
             raise UnavailableError("The face model is being changed. Try again.")
         return np.concatenate([unpack_matrix(reply.embeddings) for reply in replies])
@@ -90,16 +93,15 @@ class Networks:
     def close(self) -> None:
         self._channel.close()
 
+    def _call_all(self, method: Any, requests: Iterator[Any]) -> list[Any]:
+        with _answered():
+            calls = [method.future(each, DEADLINE_SECONDS, self._credentials) for each in requests]
+            return [call.result() for call in calls]
+
 
 def _parts(images: Pixels) -> Iterator[messages.Images]:
     step = max(CALL_BYTES // images[0].nbytes, 1)
     return (pack_images(images[start : start + step]) for start in range(0, len(images), step))
-
-
-def _call_all(method: Any, requests: Iterator[Any]) -> list[Any]:
-    with _answered():
-        calls = [method.future(request, timeout=DEADLINE_SECONDS) for request in requests]
-        return [call.result() for call in calls]
 
 
 @contextmanager

@@ -1,0 +1,52 @@
+"""Writes a trained network as a calibrated model pack, and reads its weights back."""
+
+import hashlib
+import pickle
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from adsum.errors import AdsumError
+from adsum.training.augment import classroom_view
+from adsum.training.dataset import Faces
+from adsum.training.export import Embedding, Load, export
+from adsum.training.network import INPUT_SIDE, Xception5
+from adsum.training.quantise import quantised
+from adsum.vision.manifest import ModelFile
+
+WEIGHTS_FILE = "weights.pt"
+SAMPLE_CROPS = 512
+
+
+def write_graphs(
+    network: Xception5, faces: Faces, folder: Path, load: Load
+) -> tuple[ModelFile, ModelFile | None]:
+    """The embedder and its int8 copy, beside the weights that further training starts from."""
+    rng = np.random.default_rng(0)
+    drawn = rng.integers(len(faces), size=SAMPLE_CROPS).tolist()
+    crops = np.stack([classroom_view(faces.crop(face), INPUT_SIDE, rng) for face in drawn])
+    folder.mkdir(parents=True, exist_ok=True)
+    state = network.state_dict().items()
+    halved = {name: values.half() if values.ndim > 1 else values for name, values in state}
+    torch.save(halved, folder / WEIGHTS_FILE)
+    exact = export(Embedding(network), crops[:32], load)
+    small = quantised(exact, crops, load)
+    return (
+        _written(folder / "embedder.onnx", exact),
+        _written(folder / "embedder.int8.onnx", small) if small else None,
+    )
+
+
+def read_network(folder: Path) -> Xception5:
+    network = Xception5()
+    try:
+        network.load_state_dict(torch.load(folder / WEIGHTS_FILE, "cpu"))
+    except (OSError, RuntimeError, pickle.UnpicklingError) as error:
+        raise AdsumError(f"{folder} holds no {WEIGHTS_FILE} of the five-block Xception.") from error
+    return network.eval()
+
+
+def _written(path: Path, model: bytes) -> ModelFile:
+    path.write_bytes(model)
+    return ModelFile(name=path.name, sha256=hashlib.sha256(model).hexdigest())
