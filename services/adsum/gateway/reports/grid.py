@@ -12,8 +12,9 @@ from adsum.gateway.courses.tables import Course, Section
 from adsum.gateway.kit.database import in_batches, now
 from adsum.gateway.kit.spreadsheets import Cell
 from adsum.gateway.kit.work import Runtime, Work
+from adsum.gateway.reports.counts import was_expected
 from adsum.gateway.reports.schemas import Tally
-from adsum.gateway.reports.service import sessions_of, student_tallies, was_expected
+from adsum.gateway.reports.service import sessions_of, student_tallies
 from adsum.gateway.roster.expected import membership_covers_session
 from adsum.gateway.roster.tables import Membership
 from adsum.gateway.sessions.tables import ClassSession, State

@@ -1,7 +1,14 @@
 from pydantic import Field, computed_field
 
-from adsum.gateway.kit.fields import Reply
+from adsum.gateway.kit.fields import Body, Reply
 from adsum.gateway.sessions.schemas import SessionReply
+
+
+class Weights(Body):
+    """What a session is worth, where present is 1 and absent 0."""
+
+    late: float = Field(1, ge=0, le=1)
+    excused: float | None = Field(None, ge=0, le=1, description="Null: it does not count at all.")
 
 
 class Tally(Reply):

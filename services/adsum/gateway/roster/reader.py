@@ -3,30 +3,17 @@
 import csv
 import io
 import re
-from dataclasses import dataclass, field
 
 import charset_normalizer
 from pydantic import ValidationError
 
 from adsum.gateway.kit.problems import InvalidError
-from adsum.gateway.roster.schemas import SkippedRow
+from adsum.gateway.roster.rows import Roster, Row
+from adsum.gateway.roster.schemas import Remark
 from adsum.gateway.students.schemas import StudentCreate
 
 _HEADERS = {"studentid": "student_id", "id": "student_id", "name": "name", "email": "email",
             "section": "section"}  # fmt: skip
-
-
-@dataclass(frozen=True)
-class Row:
-    student: StudentCreate
-    # Empty if the file does not say.
-    sections: frozenset[str]
-
-
-@dataclass
-class Roster:
-    rows: dict[str, Row] = field(default_factory=dict)
-    skipped: list[SkippedRow] = field(default_factory=list)
 
 
 def read_roster(data: bytes) -> Roster:
@@ -43,7 +30,9 @@ def read_roster(data: bytes) -> Roster:
         try:
             student = StudentCreate.model_validate(cells)
         except ValidationError as error:
-            roster.skipped.append(SkippedRow(line=number, reason=error.errors()[0]["msg"]))
+            roster.skipped.append(Remark(line=number, reason=error.errors()[0]["msg"]))
         else:
-            roster.rows[student.student_id] = Row(student, frozenset([section] if section else []))
+            roster.rows.append(
+                Row(**dict(student), sections=frozenset([section] if section else []))
+            )
     return roster

@@ -39,13 +39,18 @@ class MemberReply(StudentReply):
     has_portrait: bool
 
 
-class SkippedRow(Reply):
-    line: int
+class Remark(Reply):
+    line: int = Field(description="Of the file, from 1. 0 if it is about no one line.")
     reason: str
 
 
 class ImportReply(Reply):
+    dry_run: bool = Field(description="If true, this is what would change, and nothing has.")
     added: list[str] = Field(description="The ids of the students who joined the course.")
-    changed: list[str] = Field(description="Those whose name, email or sections changed.")
+    changed: list[str] = Field(description="Those whose id, name, email or sections changed.")
+    removed: list[str] = Field(description="Those who left it. Empty without `replace`.")
     unchanged: int
-    skipped: list[SkippedRow]
+    skipped: list[Remark] = Field(description="Rows that were not imported.")
+    notes: list[Remark] = Field(description="What to check in rows that were.")
+    format: str | None = Field(examples=["canvas", "oneroster", "table"])
+    columns: dict[str, str] = Field(description="The column that each field was read from.")

@@ -1,9 +1,10 @@
 from datetime import date, datetime
 from uuid import UUID
 
+from sqlalchemy import UniqueConstraint
 from sqlalchemy.orm import Mapped, relationship
 
-from adsum.gateway.kit.database import Created, Id, Table, belongs_to
+from adsum.gateway.kit.database import Created, Id, Serial, Table, belongs_to
 from adsum.gateway.students.tables import Student
 
 
@@ -29,3 +30,15 @@ class Membership(Table):
     @property
     def student_id(self) -> str:
         return self.student.student_id
+
+
+class Alias(Table):
+    """What another system calls a student. One system's `4021` is never taken for another's."""
+
+    __tablename__ = "aliases"
+    __table_args__ = (UniqueConstraint("system", "value"),)
+
+    id: Mapped[Serial]
+    student_pk: Mapped[int] = belongs_to("students")
+    system: Mapped[str]
+    value: Mapped[str]

@@ -59,6 +59,23 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_table(
+        "aliases",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column(
+            "student_pk", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False
+        ),
+        sa.Column("system", sa.String(), nullable=False),
+        sa.Column("value", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["student_pk"], ["students.id"], name=op.f("aliases_student_pk_fk"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("aliases_pk")),
+        sa.UniqueConstraint("system", "value", name=op.f("aliases_system_value_uq")),
+    )
+    with op.batch_alter_table("aliases", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("aliases_student_pk_ix"), ["student_pk"], unique=False)
+
+    op.create_table(
         "consents",
         sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
         sa.Column(
@@ -75,6 +92,16 @@ def upgrade() -> None:
     with op.batch_alter_table("consents", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("consents_student_pk_ix"), ["student_pk"], unique=False)
 
+    op.create_table(
+        "gradings",
+        sa.Column("course_id", sa.Uuid(), nullable=False),
+        sa.Column("late", sa.Double(), nullable=False),
+        sa.Column("excused", sa.Double(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["course_id"], ["courses.id"], name=op.f("gradings_course_id_fk"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("course_id", name=op.f("gradings_pk")),
+    )
     op.create_table(
         "holidays",
         sa.Column("id", sa.Uuid(), nullable=False),

@@ -1,0 +1,18 @@
+"""Whose name and email a caller may change."""
+
+from collections.abc import Collection
+
+from sqlalchemy import select
+
+from adsum.gateway.kit.access import Permission
+from adsum.gateway.kit.bulk import among
+from adsum.gateway.kit.work import Work
+from adsum.gateway.roster.tables import Membership
+
+
+def editable_students(work: Work, pks: Collection[int]) -> set[int]:
+    if work.caller.may(Permission.ADMIN):
+        return set(pks)
+    held = select(Membership.student_pk).where(among(work.db, Membership.student_pk, pks))
+    mine = work.caller.reaches(Membership.course_id, Permission.MANAGE)
+    return set(work.db.scalars(held.where(mine))) - set(work.db.scalars(held.where(~mine)))
