@@ -15,6 +15,7 @@ from adsum.gateway.kit.problems import InvalidError
 
 Item = TypeVar("Item")
 Key = orm.InstrumentedAttribute[Any]
+Limit = Annotated[int, Query(ge=1, le=1000)]
 
 
 class Page(BaseModel, Generic[Item]):
@@ -59,7 +60,7 @@ def _decode(cursor: str, keys: Sequence[Key]) -> tuple[Any, ...]:
 
 async def _paging(
     cursor: Annotated[str | None, Query(description="The page before's `next`.")] = None,
-    limit: Annotated[int, Query(ge=1, le=1000)] = 100,
+    limit: Limit = 100,
 ) -> Paging:
     return Paging(cursor, limit)
 

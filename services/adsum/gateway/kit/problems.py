@@ -31,6 +31,8 @@ class Problem(BaseModel):
 class RefusalError(AdsumError):
     status: ClassVar[int]
     headers: Mapping[str, str] = {}
+    # Further members of the problem document.
+    extensions: Mapping[str, object] = {}
 
 
 class UnauthenticatedError(RefusalError):
@@ -70,11 +72,13 @@ class TooManyRequestsError(UnavailableError):
     status = 429
 
 
-def problem(status: int, detail: str, headers: Mapping[str, str] | None = None) -> JSONResponse:
+def problem(
+    status: int, detail: str, headers: Mapping[str, str] | None = None, **extensions: object
+) -> JSONResponse:
     # The detail may quote input that holds half a surrogate pair, which UTF-8 cannot carry.
     detail = detail.encode(errors="replace").decode()
     body = Problem(title=HTTPStatus(status).phrase, status=status, detail=detail)
-    return JSONResponse(body.model_dump(), status, headers, MEDIA_TYPE)
+    return JSONResponse(extensions | body.model_dump(), status, headers, MEDIA_TYPE)
 
 
 def answer_errors(app: FastAPI) -> None:
@@ -86,7 +90,7 @@ def answer_errors(app: FastAPI) -> None:
 async def _answer(request: Request, error: Exception) -> JSONResponse:
     match error:
         case RefusalError():
-            return problem(error.status, str(error), error.headers)
+            return problem(error.status, str(error), error.headers, **error.extensions)
         case OversizedPhotoError():
             return problem(413, str(error))
         case AdsumError():
