@@ -34,11 +34,15 @@ class Paging:
         rows: sa.Select[Any],
         keys: Sequence[Key],
         reply: Callable[[Any], Item],
+        *,
+        descending: bool = False,
     ) -> Page[Item]:
         """`keys` are attributes of the rows, and together are unique."""
         if self.cursor:
-            rows = rows.where(sa.tuple_(*keys) > _decode(self.cursor, keys))
-        found = db.scalars(rows.order_by(*keys).limit(self.limit + 1)).all()
+            row, seen = sa.tuple_(*keys), _decode(self.cursor, keys)
+            rows = rows.where(row < seen if descending else row > seen)
+        order = [key.desc() if descending else key.asc() for key in keys]
+        found = db.scalars(rows.order_by(*order).limit(self.limit + 1)).all()
         cursor = None
         if len(found) > self.limit:
             last = [getattr(found[-2], key.key) for key in keys]

@@ -20,6 +20,41 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("courses_pk")),
     )
     op.create_table(
+        "event_batches",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("type", sa.String(20), nullable=False),
+        sa.Column("changed_by", sa.String(), nullable=False),
+        sa.Column("happened_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("entries", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("event_batches_pk")),
+    )
+    op.create_table(
+        "events",
+        sa.Column("position", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("id", sa.Uuid(), nullable=False),
+        sa.Column("type", sa.String(20), nullable=False),
+        sa.Column("changed_by", sa.String(), nullable=False),
+        sa.Column("happened_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("course_id", sa.Uuid(), nullable=False),
+        sa.Column("session_id", sa.Uuid(), nullable=False),
+        sa.Column("student_pk", sa.BigInteger(), nullable=True),
+        sa.Column("previous", sa.String(20), nullable=True),
+        sa.Column("status", sa.String(20), nullable=True),
+        sa.Column("source", sa.String(20), nullable=True),
+        sa.PrimaryKeyConstraint("position", name=op.f("events_pk")),
+    )
+    with op.batch_alter_table("events", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("events_course_id_position_ix"), ["course_id", "position"], unique=False
+        )
+
+    op.create_table(
+        "feed_head",
+        sa.Column("id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("position", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("feed_head_pk")),
+    )
+    op.create_table(
         "installation",
         sa.Column("name", sa.String(), nullable=False),
         sa.Column("value", sa.String(), nullable=False),
@@ -45,6 +80,21 @@ def upgrade() -> None:
         )
         batch_op.create_index(
             batch_op.f("record_changes_student_pk_ix"), ["student_pk"], unique=False
+        )
+
+    op.create_table(
+        "stored_replies",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("fingerprint", sa.String(), nullable=False),
+        sa.Column("status", sa.Integer(), nullable=False),
+        sa.Column("media_type", sa.String(), nullable=True),
+        sa.Column("sealed_body", sa.LargeBinary(), nullable=False),
+        sa.Column("expires_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("stored_replies_pk")),
+    )
+    with op.batch_alter_table("stored_replies", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("stored_replies_expires_at_ix"), ["expires_at"], unique=False
         )
 
     op.create_table(
@@ -151,6 +201,29 @@ def upgrade() -> None:
         sa.UniqueConstraint("course_id", "name", name=op.f("sections_course_id_name_uq")),
     )
     op.create_table(
+        "webhooks",
+        sa.Column("id", sa.Uuid(), nullable=False),
+        sa.Column("url", sa.String(), nullable=False),
+        sa.Column("description", sa.String(), nullable=False),
+        sa.Column("course_id", sa.Uuid(), nullable=True),
+        sa.Column("types", sa.JSON(), nullable=False),
+        sa.Column("enabled", sa.Boolean(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("sealed_secret", sa.LargeBinary(), nullable=False),
+        sa.Column("sealed_old_secret", sa.LargeBinary(), nullable=True),
+        sa.Column("old_secret_until", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("failures", sa.Integer(), nullable=False),
+        sa.Column("wake_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("turn", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["course_id"], ["courses.id"], name=op.f("webhooks_course_id_fk"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("webhooks_pk")),
+    )
+    with op.batch_alter_table("webhooks", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("webhooks_course_id_ix"), ["course_id"], unique=False)
+
+    op.create_table(
         "memberships",
         sa.Column("id", sa.Uuid(), nullable=False),
         sa.Column("course_id", sa.Uuid(), nullable=False),
@@ -213,6 +286,41 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("timetables_section_id_ix"), ["section_id"], unique=False)
 
     op.create_table(
+        "webhook_deliveries",
+        sa.Column("id", sa.Uuid(), nullable=False),
+        sa.Column("webhook_id", sa.Uuid(), nullable=False),
+        sa.Column("position", sa.BigInteger(), nullable=False),
+        sa.Column("state", sa.String(20), nullable=False),
+        sa.Column("queued_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("next_attempt_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("tries", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["position"], ["events.position"], name=op.f("webhook_deliveries_position_fk")
+        ),
+        sa.ForeignKeyConstraint(
+            ["webhook_id"],
+            ["webhooks.id"],
+            name=op.f("webhook_deliveries_webhook_id_fk"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("webhook_deliveries_pk")),
+    )
+    with op.batch_alter_table("webhook_deliveries", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("webhook_deliveries_queued_at_ix"), ["queued_at"], unique=False
+        )
+        batch_op.create_index(
+            batch_op.f("webhook_deliveries_webhook_id_next_attempt_at_position_ix"),
+            ["webhook_id", "next_attempt_at", "position"],
+            unique=False,
+        )
+        batch_op.create_index(
+            batch_op.f("webhook_deliveries_webhook_id_position_ix"),
+            ["webhook_id", "position"],
+            unique=True,
+        )
+
+    op.create_table(
         "sessions",
         sa.Column("id", sa.Uuid(), nullable=False),
         sa.Column("course_id", sa.Uuid(), nullable=False),
@@ -252,6 +360,26 @@ def upgrade() -> None:
         )
         batch_op.create_index(batch_op.f("sessions_held_on_ix"), ["held_on"], unique=False)
         batch_op.create_index(batch_op.f("sessions_section_id_ix"), ["section_id"], unique=False)
+
+    op.create_table(
+        "webhook_attempts",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("delivery_id", sa.Uuid(), nullable=False),
+        sa.Column("attempted_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("status", sa.Integer(), nullable=True),
+        sa.Column("problem", sa.String(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["delivery_id"],
+            ["webhook_deliveries.id"],
+            name=op.f("webhook_attempts_delivery_id_fk"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("webhook_attempts_pk")),
+    )
+    with op.batch_alter_table("webhook_attempts", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("webhook_attempts_delivery_id_ix"), ["delivery_id"], unique=False
+        )
 
     op.create_table(
         "photos",

@@ -1,0 +1,1 @@
+"""What has happened to sessions and records, in one order that readers can follow."""

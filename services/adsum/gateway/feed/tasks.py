@@ -1,0 +1,5 @@
+from adsum.gateway.attendance import events
+from adsum.gateway.feed import publish
+
+events.on_records_changed(publish.publish_changes)
+events.on_session_state_changed(publish.publish_state)

@@ -1,0 +1,40 @@
+from collections.abc import Sequence
+from datetime import timedelta
+
+from sqlalchemy import delete
+
+from adsum.gateway.feed.listeners import listens_while
+from adsum.gateway.feed.tables import Event
+from adsum.gateway.kit.database import lock_all, now
+from adsum.gateway.kit.jobs import task
+from adsum.gateway.kit.work import Runtime, Work
+from adsum.gateway.webhooks.dispatch import wake
+from adsum.gateway.webhooks.service import queue_events
+from adsum.gateway.webhooks.tables import Delivery, Webhook
+
+LOG_KEPT = timedelta(days=30)
+_OVERDUE = timedelta(minutes=5)
+
+
+@listens_while(Webhook)
+def queue_deliveries(work: Work, events: Sequence[Event]) -> None:
+    courses = {event.course_id for event in events}
+    concerned = Webhook.course_id.is_(None) | Webhook.course_id.in_(courses)
+    for webhook in lock_all(work.db, Webhook, Webhook.enabled.is_(True), concerned):
+        wanted = [
+            event.position
+            for event in events
+            if event.type in webhook.types and webhook.course_id in (None, event.course_id)
+        ]
+        queue_events(work, webhook, wanted)
+
+
+@task("tend_webhooks", cron="*/5 * * * *")
+def tend_webhooks(runtime: Runtime) -> None:
+    """Replaces jobs that were lost, as they are in a restore, and trims the log."""
+    with runtime.work() as work:
+        for webhook in lock_all(work.db, Webhook, Webhook.wake_at < now() - _OVERDUE):
+            webhook.wake_at = None
+            wake(work, webhook, now())
+    with runtime.work() as work:
+        work.db.execute(delete(Delivery).where(Delivery.queued_at < now() - LOG_KEPT))
