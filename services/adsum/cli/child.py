@@ -1,6 +1,8 @@
 """Runs the inference service as a child of `adsum serve`."""
 
 import logging
+import os
+import secrets
 import signal
 import socket
 import subprocess
@@ -15,7 +17,8 @@ log = logging.getLogger(__name__)
 
 
 class _Child:
-    def __init__(self, port: int) -> None:
+    def __init__(self, port: int, token: str) -> None:
+        self._environment = os.environ | {"ADSUM_INFERENCE_TOKEN": token}
         self._command = [sys.executable, "-P", "-m", "adsum", "inference", "--port", str(port),
                          "--until-input-ends"]  # fmt: skip
         self._stopping = threading.Event()
@@ -31,7 +34,9 @@ class _Child:
     def _start(self) -> subprocess.Popen[bytes]:
         # The pipe closes however this process ends, so the child never outlives it. Its own
         # session keeps Ctrl-C from stopping it while the gateway still has photos in hand.
-        return subprocess.Popen(self._command, stdin=subprocess.PIPE, start_new_session=True)
+        return subprocess.Popen(
+            self._command, stdin=subprocess.PIPE, env=self._environment, start_new_session=True
+        )
 
     def _watch(self) -> None:
         while True:
@@ -47,14 +52,15 @@ class _Child:
 
 
 @contextmanager
-def inference_child() -> Iterator[str]:
-    """Gives the address at which it will listen."""
+def inference_child() -> Iterator[tuple[str, str]]:
+    """Gives the address at which it will listen, and the token that keeps other users out."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     exit_on_sigterm()
-    child = _Child(port)
+    token = secrets.token_urlsafe(32)
+    child = _Child(port, token)
     try:
-        yield f"127.0.0.1:{port}"
+        yield f"127.0.0.1:{port}", token
     finally:
         child.stop()
         if child.failed:

@@ -2,6 +2,7 @@
 
 import logging
 import socket
+from contextlib import ExitStack
 from typing import Any
 
 import typer
@@ -12,8 +13,11 @@ from adsum.errors import AdsumError
 from adsum.gateway.app import create_app
 from adsum.gateway.settings import GatewaySettings
 from adsum.gateway.startup import running
+from adsum.gateway.system.gauges import serving_metrics
 
 DRAIN_SECONDS = 20
+# Longer than a proxy keeps an idle connection, or it would send on one that is being closed.
+KEEP_ALIVE_SECONDS = 75
 
 log = logging.getLogger(__name__)
 
@@ -23,16 +27,26 @@ def run_gateway(host: str, port: int, **overrides: Any) -> None:
     if "public_url" not in settings.model_fields_set:
         settings.public_url = _served_url(host, port)
     exit_on_sigterm()
-    with _listening(host, port) as listener, running(settings, typer.echo) as runtime:
+    with ExitStack() as stack:
+        listener = stack.enter_context(_listening(host, port))
+        runtime = stack.enter_context(running(settings, typer.echo))
+        if settings.metrics_port:
+            stack.enter_context(
+                serving_metrics(runtime, settings.metrics_host, settings.metrics_port)
+            )
         config = uvicorn.Config(
             create_app(runtime),
+            log_config=None,
             log_level="warning",
             # Paths hold students' ids.
             access_log=False,
             ws="none",
+            server_header=False,
+            forwarded_allow_ips=settings.trusted_proxies,
+            timeout_keep_alive=KEEP_ALIVE_SECONDS,
             timeout_graceful_shutdown=DRAIN_SECONDS,
         )
-        log.info("Adsum is at http://%s:%d, with its data in %s", host, port, settings.data_dir)
+        log.info("Adsum is at %s, with its data in %s", settings.public_url, settings.data_dir)
         uvicorn.Server(config).run([listener])
 
 

@@ -1,13 +1,14 @@
 """The commands and their options."""
 
-import logging
 import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from adsum import logs
 from adsum.cli import cameras, models, operations, papers
+from adsum.cli.operations import DataDir
 from adsum.errors import AdsumError
 
 app = typer.Typer(
@@ -18,10 +19,6 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 
-DataDir = Annotated[
-    Path | None,
-    typer.Option(help="Holds the photos, and the SQLite database and key unless those are set."),
-]
 Host = Annotated[str, typer.Option(help="The address to listen on.")]
 Port = Annotated[int, typer.Option(min=1, max=65535)]
 Out = Annotated[Path, typer.Option(file_okay=False, help="The folder for the results.")]
@@ -33,10 +30,10 @@ def serve(data_dir: DataDir = None, port: Port = 8000, host: Host = "127.0.0.1")
     from adsum.cli.child import inference_child
 
     # Started before the gateway's imports, so that the two load side by side.
-    with inference_child() as address:
+    with inference_child() as (address, token):
         from adsum.cli.gateway import run_gateway
 
-        run_gateway(host, port, data_dir=data_dir, inference_address=address)
+        run_gateway(host, port, data_dir=data_dir, inference_address=address, inference_token=token)
 
 
 @app.command()
@@ -92,9 +89,8 @@ for group in (cameras, operations, models, papers):
 
 
 def main() -> None:
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
-    logging.getLogger("adsum").setLevel(logging.INFO)
     try:
+        logs.configure()
         app(prog_name="adsum")
     except AdsumError as error:
         typer.echo(f"Error: {error}", err=True)

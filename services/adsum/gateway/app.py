@@ -5,18 +5,31 @@ from importlib.metadata import version
 from typing import Any
 
 from fastapi import FastAPI
+from starlette.types import ASGIApp
 
 from adsum.gateway import features, openapi
 from adsum.gateway.authentication import authenticate
 from adsum.gateway.kit.limits import Limits
-from adsum.gateway.kit.middleware import DrainRefusedUploads, KeepEncodedSlashes, PrivateReplies
+from adsum.gateway.kit.middleware import (
+    DrainRefusedUploads,
+    DropStalledUploads,
+    KeepEncodedSlashes,
+    PrivateReplies,
+)
+from adsum.gateway.kit.observation import Observe
 from adsum.gateway.kit.problems import answer_errors
 from adsum.gateway.kit.routing import GuardedRoute
 from adsum.gateway.kit.work import Runtime
 
 
+class _ObservedApp(FastAPI):
+    def build_middleware_stack(self) -> ASGIApp:
+        # Added middleware would not see the reply to an unexpected error.
+        return Observe(super().build_middleware_stack())
+
+
 def create_app(runtime: Runtime) -> FastAPI:
-    app = FastAPI(
+    app = _ObservedApp(
         title="Adsum",
         version=version("adsum"),
         description=openapi.DESCRIPTION,
@@ -31,7 +44,7 @@ def create_app(runtime: Runtime) -> FastAPI:
     routers = features.routers()
     for router in routers:
         app.include_router(router)
-    for middleware in (KeepEncodedSlashes, PrivateReplies, DrainRefusedUploads):
+    for middleware in (KeepEncodedSlashes, PrivateReplies, DropStalledUploads, DrainRefusedUploads):
         app.add_middleware(middleware)
     answer_errors(app)
     generate = app.openapi

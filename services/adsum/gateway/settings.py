@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 import platformdirs
-from pydantic import Field, SecretStr
+from pydantic import Field, HttpUrl, SecretStr, field_validator
 
 from adsum.gateway.accounts.settings import AccountSettings
 from adsum.gateway.mail.settings import MailSettings
@@ -20,9 +20,32 @@ class GatewaySettings(AccountSettings, MailSettings, PrivacySettings, WebhookSet
     database_url: SecretStr | None = None
     admin_key: SecretStr | None = None
     encryption_key: SecretStr | None = Field(None, min_length=32)
+    # Separated by commas. They open what was sealed before a change of key.
+    other_encryption_keys: SecretStr | None = None
     inference_address: str = "127.0.0.1:50051"
     inference_token: SecretStr | None = None
 
+    s3_bucket: str | None = Field(None, pattern=r"^[\w.-]+$")
+    s3_endpoint: HttpUrl | None = None
+    s3_region: str | None = None
+    s3_access_key: str | None = None
+    s3_secret_key: SecretStr | None = None
+
+    # Whose X-Forwarded-For and X-Forwarded-Proto are believed.
+    trusted_proxies: str = "127.0.0.1,::1"
+    metrics_host: str = "127.0.0.1"
+    metrics_port: int | None = Field(None, ge=1, le=65535)
+    replica_timeout_seconds: float = Field(30, ge=3)
+
+    upload_stall_seconds: float = Field(60, gt=0)
     requests_a_minute: int = Field(60_000, ge=1)
     photos_at_once: int = Field(default_factory=lambda: min(os.cpu_count() or 1, 8) + 1, ge=1)
     photos_waiting: int = Field(128, ge=0)
+
+    @field_validator("public_url")
+    @classmethod
+    def _is_a_site(cls, url: str) -> str:
+        parsed = HttpUrl(url)
+        if parsed.path != "/" or parsed.query or parsed.fragment:
+            raise ValueError("it must have no path, as in https://attendance.example.edu")
+        return str(parsed).rstrip("/")

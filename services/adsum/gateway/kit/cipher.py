@@ -26,6 +26,7 @@ class Cipher:
             _header(each): AESGCM(_derive(each, "encryption")) for each in (secret, *other_secrets)
         }
         self.header, *self.other_headers = self._keys
+        self.key_ids = [header.hex() for header in self._keys]
 
     def key_for(self, purpose: str) -> bytes:
         """Changes when the secret is rotated, so it suits only what is short-lived."""

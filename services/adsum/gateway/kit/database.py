@@ -18,6 +18,12 @@ from adsum.gateway.settings import GatewaySettings
 # Requests that may hold a connection at once. The pool has room for these and for jobs.
 REQUEST_CONNECTIONS = 20
 
+SQLITE_FILE = "adsum.sqlite3"
+
+_TURN = int.from_bytes(b"adsum")
+# A server that has vanished then fails a request in seconds, not after TCP's quarter of an hour.
+_POSTGRES_TIMEOUTS = {"connect_timeout": "5", "keepalives_idle": "10", "tcp_user_timeout": "20000"}
+
 Item = TypeVar("Item")
 
 
@@ -74,12 +80,18 @@ def belongs_to(table: str, on_delete: str = "CASCADE", **options: Any) -> orm.Ma
 
 
 def connect(settings: GatewaySettings) -> sa.Engine:
-    url = sa.URL.create("sqlite", database=str(settings.data_dir.resolve() / "adsum.sqlite3"))
+    url = sa.URL.create("sqlite", database=str(settings.data_dir.resolve() / SQLITE_FILE))
     if settings.database_url:
         scheme, _, rest = settings.database_url.get_secret_value().partition("://")
         if scheme not in ("postgresql", "postgres", "postgresql+psycopg"):
             raise AdsumError("ADSUM_DATABASE_URL must start with postgresql://, or be unset.")
-        url = sa.make_url(f"postgresql+psycopg://{rest}")
+        try:
+            url = sa.make_url(f"postgresql+psycopg://{rest}")
+        except ValueError:
+            raise AdsumError(
+                "ADSUM_DATABASE_URL is not a valid URL. Percent-encode any @ : / in its password."
+            ) from None
+        url = url.set(query={**_POSTGRES_TIMEOUTS, **url.query})
     engine = sa.create_engine(
         url,
         pool_size=10,
@@ -97,6 +109,14 @@ def _configure_sqlite(connection: sqlite3.Connection, _: object) -> None:
     # `secure_delete` overwrites erased face data instead of leaving it in free pages.
     for pragma in ("busy_timeout=60000", "journal_mode=WAL", "foreign_keys=ON", "secure_delete=ON"):
         connection.execute(f"PRAGMA {pragma}")
+
+
+def take_turn(connection: sa.Connection) -> None:
+    """As a transaction's first step, waits until no other process is setting the database up."""
+    if connection.dialect.name == "sqlite":
+        connection.exec_driver_sql("BEGIN IMMEDIATE")
+    else:
+        connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_TURN)))
 
 
 def lock(db: orm.Session, row: Table) -> bool:

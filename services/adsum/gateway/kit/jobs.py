@@ -1,12 +1,19 @@
 """Durable jobs, their retries and their schedules, on DBOS. Jobs carry ids, never face data."""
 
-from collections.abc import Callable
-from datetime import datetime
+import logging
+from collections import Counter
+from collections.abc import Callable, Collection
+from datetime import datetime, timedelta
 from typing import Concatenate, ParamSpec
+from uuid import uuid4
 
 import sqlalchemy as sa
-from dbos import DBOS, DBOSClient, EnqueueOptions, SetEnqueueOptions
+from croniter import croniter
+from dbos import DBOS, DBOSClient, EnqueueOptions, SetEnqueueOptions, WorkflowStatus
 
+from adsum.gateway.kit.database import now
+from adsum.gateway.kit.metrics import JOB_ATTEMPTS
+from adsum.gateway.kit.problems import UnavailableError
 from adsum.gateway.kit.work import Runtime, Work
 
 Arguments = ParamSpec("Arguments")
@@ -18,12 +25,20 @@ _VERSION = "1"
 # With waits that double from a second, a job is tried for a day and a half.
 MAX_RETRIES = 17
 
+_UNFINISHED = {"ENQUEUED": "waiting", "DELAYED": "delayed", "PENDING": "running"}
+_FINISHED = ["SUCCESS", "ERROR", "CANCELLED", "MAX_RECOVERY_ATTEMPTS_EXCEEDED"]
+
+log = logging.getLogger(__name__)
+
 _tasks: dict[str, Task[...]] = {}
 _schedules: dict[str, str] = {}
 
 
 def task(name: str, cron: str | None = None) -> Callable[[Task[Arguments]], Task[Arguments]]:
-    """Register a job. It may run more than once, and is retried with backoff when it raises."""
+    """Register a job. It may run more than once, and is retried with backoff when it raises.
+
+    `cron` is in UTC. A scheduled run that fails is not retried before its next time.
+    """
 
     def register(function: Task[Arguments]) -> Task[Arguments]:
         _tasks[name] = function
@@ -39,9 +54,14 @@ class Jobs:
     runtime: Runtime
 
     def __init__(self, engine: sa.Engine) -> None:
-        self._engine = engine
+        # New at each start, so that no replica takes the jobs that another is still running.
+        self.replica_id = uuid4().hex
+        self._url = engine.url.render_as_string(hide_password=False)
         self._client = DBOSClient(
-            system_database_engine=engine, application_name=_APPLICATION, lazy=True
+            system_database_engine=engine,
+            application_name=_APPLICATION,
+            lazy=True,
+            retry_connection_errors=False,
         )
 
     def enqueue(
@@ -59,7 +79,8 @@ class Jobs:
         DBOS(
             config={
                 "name": _APPLICATION,
-                "system_database_url": self._engine.url.render_as_string(hide_password=False),
+                "system_database_url": self._url,
+                "executor_id": self.replica_id,
                 "application_version": _VERSION,
                 "sys_db_pool_size": 5,
                 "log_level": "WARNING",
@@ -67,6 +88,9 @@ class Jobs:
         )
         DBOS.launch()
         DBOS.register_queue(_QUEUE, worker_concurrency=4, polling_interval_sec=0.5)
+        known = {schedule["schedule_name"] for schedule in DBOS.list_schedules()}
+        for name in known - _schedules.keys():
+            DBOS.delete_schedule(name)
         DBOS.apply_schedules(
             [
                 {
@@ -78,26 +102,71 @@ class Jobs:
                 for name, cron in _schedules.items()
             ]
         )
+        # A server that is off at night still does its nightly work. A run's id is its time, so
+        # one that has happened is not repeated.
+        for name in known & _schedules.keys():
+            last = croniter(_schedules[name], now(), second_at_beginning=True).get_prev(datetime)
+            DBOS.backfill_schedule(name, last - timedelta(seconds=1), last + timedelta(seconds=1))
 
     def stop(self) -> None:
         DBOS.destroy(workflow_completion_timeout_sec=3)
 
+    def create_tables(self) -> None:
+        """For a command that enqueues jobs and runs none."""
+        DBOS.migrate(self._url)
+
+    def depth(self) -> dict[str, int]:
+        counts = Counter(job.status for job in self._list(list(_UNFINISHED)))
+        return {state: counts[status] for status, state in _UNFINISHED.items()}
+
+    def busy_replicas(self) -> set[str]:
+        return {job.executor_id for job in self._list(["PENDING"]) if job.executor_id}
+
+    def take_over(self, replicas: Collection[str]) -> None:
+        DBOS.recover_workflows(list(replicas))
+
+    def prune(self, before: datetime) -> None:
+        while finished := self._list(_FINISHED, before, limit=1000):
+            self._client.delete_workflows([job.workflow_id for job in finished])
+
+    def _list(
+        self, statuses: list[str], before: datetime | None = None, limit: int | None = None
+    ) -> list[WorkflowStatus]:
+        return self._client.list_workflows(
+            status=statuses,
+            end_time=before.isoformat() if before else None,
+            limit=limit,
+            load_input=False,
+            load_output=False,
+        )
+
 
 @DBOS.step(name="attempt")
-def _attempt(name: str, arguments: tuple[str | int, ...]) -> None:
-    _tasks[name](Jobs.runtime, *arguments)
+def _attempt(name: str, arguments: tuple[str | int, ...]) -> bool:
+    """Raises nothing: DBOS would store the error, and its message may hold personal data."""
+    try:
+        _tasks[name](Jobs.runtime, *arguments)
+    except UnavailableError as error:
+        log.warning("The job %s must wait. %s", name, error)
+    except Exception:
+        log.exception("The job %s failed.", name)
+    else:
+        JOB_ATTEMPTS.labels(name, "done").inc()
+        return True
+    JOB_ATTEMPTS.labels(name, "failed").inc()
+    return False
 
 
 @DBOS.workflow(name="job")
 def _job(name: str, arguments: tuple[str | int, ...], attempt: int = 0) -> None:
-    try:
-        _attempt(name, arguments)
-    except Exception:
-        # Queued again, not slept on, so that a failing job holds no worker while it waits.
-        if attempt < MAX_RETRIES:
-            with SetEnqueueOptions(delay_seconds=2.0**attempt):
-                DBOS.enqueue_workflow(_QUEUE, _job, name, arguments, attempt + 1)
-        raise
+    if _attempt(name, arguments):
+        return
+    if attempt == MAX_RETRIES:
+        log.error("The job %s was given up.", name)
+        return
+    # Queued again, not slept on, so that a failing job holds no worker while it waits.
+    with SetEnqueueOptions(delay_seconds=2.0**attempt):
+        DBOS.enqueue_workflow(_QUEUE, _job, name, arguments, attempt + 1)
 
 
 @DBOS.workflow(name="scheduled")

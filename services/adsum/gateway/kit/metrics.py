@@ -14,6 +14,7 @@ REQUEST_SECONDS = Histogram(
     "adsum_request_seconds", "Time to answer.", ["method", "route", "status"], buckets=_SECONDS
 )
 JOB_ATTEMPTS = Counter("adsum_job_attempts", "Attempts at a job.", ["job", "outcome"])
+STORE_FAILURES = Counter("adsum_store_failures", "Calls that the photo store failed.")
 _STAGE_SECONDS = Histogram(
     "adsum_stage_seconds", "Time in one stage of a photo's path.", ["stage"], buckets=_SECONDS
 )

@@ -1,11 +1,14 @@
 """What happens around every request."""
 
 import asyncio
+from collections.abc import Mapping
 from contextlib import suppress
 from urllib.parse import unquote
 
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from adsum.gateway.kit.problems import RefusalError
 
 _DRAIN_SECONDS = 0.7
 
@@ -65,3 +68,28 @@ class DrainRefusedUploads(HttpMiddleware):
             await send(message)
 
         await self.app(scope, watched_receive, send_after_draining)
+
+
+class _StalledError(RefusalError):
+    status = 408
+    headers: Mapping[str, str] = {"Connection": "close"}
+
+
+class DropStalledUploads(HttpMiddleware):
+    """Frees what a body holds once its sender has gone quiet. A slow one may take its time."""
+
+    async def handle(self, scope: Scope, receive: Receive, send: Send) -> None:
+        patience = scope["app"].state.runtime.settings.upload_stall_seconds
+
+        async def receive_in_time() -> Message:
+            nonlocal patience
+            try:
+                async with asyncio.timeout(patience):
+                    message = await receive()
+            except TimeoutError:
+                raise _StalledError(f"No more of the upload came for {patience:g} s.") from None
+            if not message.get("more_body"):
+                patience = None
+            return message
+
+        await self.app(scope, receive_in_time, send)

@@ -83,6 +83,13 @@ def upgrade() -> None:
         )
 
     op.create_table(
+        "replicas",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("alive_until", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("keys", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("replicas_pk")),
+    )
+    op.create_table(
         "stored_replies",
         sa.Column("id", sa.String(), nullable=False),
         sa.Column("fingerprint", sa.String(), nullable=False),

@@ -1,0 +1,23 @@
+import logging
+from datetime import timedelta
+
+from adsum.gateway.kit.database import now
+from adsum.gateway.kit.jobs import task
+from adsum.gateway.kit.work import Runtime
+from adsum.gateway.system.files import sweep
+
+# Over a week, since it is the record of a scheduled run that keeps it from running again.
+JOBS_KEPT = timedelta(days=8)
+
+log = logging.getLogger(__name__)
+
+
+@task("sweep_store", cron="17 * * * *")
+def sweep_store(runtime: Runtime) -> None:
+    if removed := sweep(runtime):
+        log.info("Removed %d stored files that nothing refers to.", removed)
+
+
+@task("prune_jobs", cron="43 * * * *")
+def prune_jobs(runtime: Runtime) -> None:
+    runtime.jobs.prune(now() - JOBS_KEPT)
