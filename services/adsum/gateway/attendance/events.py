@@ -25,10 +25,12 @@ class Change(NamedTuple):
 
 RecordListener = Callable[[Work, Sequence[Change]], None]
 SessionListener = Callable[[Work, ClassSession], None]
+DeletionListener = Callable[[Work, Sequence[ClassSession]], None]
 
 record_listeners: list[RecordListener] = []
 closing_listeners: list[SessionListener] = []
 state_listeners: list[SessionListener] = []
+deletion_listeners: list[DeletionListener] = []
 
 
 def on_records_changed(listener: RecordListener) -> RecordListener:
@@ -45,6 +47,12 @@ def on_session_closed(listener: SessionListener) -> SessionListener:
 def on_session_state_changed(listener: SessionListener) -> SessionListener:
     """Called when a session is closed, reopened or cancelled."""
     state_listeners.append(listener)
+    return listener
+
+
+def on_sessions_deleted(listener: DeletionListener) -> DeletionListener:
+    """Called while their rows are still there."""
+    deletion_listeners.append(listener)
     return listener
 
 

@@ -19,11 +19,10 @@ from adsum.gateway.sessions.tables import ClassSession, State
 from adsum.vision.matching import Decision
 
 
-def set_mark(work: Work, session: ClassSession, student_pk: int, status: Status | None) -> None:
-    """Mark a student by hand, or with None take the mark back. The session must be locked."""
+def write_mark(work: Work, session: ClassSession, student_pk: int, mark: Mark | None) -> None:
+    """The session must be locked, and the student settled afterwards."""
     record = work.db.get(Record, (session.id, student_pk)) or _unseen(work, session, student_pk)
-    record.mark, record.marked_at = status, now() if status else None
-    settle(work, session, [student_pk])
+    record.mark, record.marked_at = mark or (None, None)
 
 
 def settle(
@@ -51,14 +50,17 @@ def settle(
     for student in sorted({*expected, *records, *sightings} if students is None else students):
         record = records.get(student)
         closed = session.state == State.CLOSED and student in expected
+        mark = record.by_hand if record else None
         status, source, sighting = verdict(
-            Evidence(_mark(record), sightings[student], student in on_leave, closed, late_after)
+            Evidence(mark, sightings[student], student in on_leave, closed, late_after)
         )
         before = record or UNSEEN
         if (status, source) != (before.status, before.source):
             origin = sighting[:2] if sighting else (photo.id, photo.model_id) if photo else ()
             changes.append(Change(session.id, student, before.status, status, source, *origin))
             record = record or _unseen(work, session, student)
+            if status != record.status:
+                record.absent_since = now() if status == Status.ABSENT else None
             record.status, record.source = status, source
     log_changes(work, changes)
 
@@ -69,12 +71,6 @@ def _unseen(work: Work, session: ClassSession, student_pk: int) -> Record:
     )
     work.db.add(record)
     return record
-
-
-def _mark(record: Record | None) -> Mark | None:
-    return (
-        Mark(record.mark, record.marked_at) if record and record.mark and record.marked_at else None
-    )
 
 
 def _sightings(work: Work, session: ClassSession) -> defaultdict[int, list[Sighting]]:

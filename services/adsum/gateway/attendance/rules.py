@@ -39,7 +39,7 @@ class Sighting(NamedTuple):
     """A face that is matched to the student."""
 
     photo_id: UUID
-    model_id: str
+    model_id: str | None
     taken_at: datetime | None
     # When a person named it, if one did.
     confirmed_at: datetime | None

@@ -19,11 +19,15 @@ class RecordReply(Reply):
     source: Source
 
 
-class RegisterReply(Reply):
+class Warnings(Reply):
+    """What a teacher should be told before closing a session."""
+
+    open_suggestions: int = Field(description="Unmarked students who have a suggested face.")
+    pending_photos: int = Field(description="Photos and videos that are yet to mark anyone.")
+
+
+class RegisterReply(Warnings):
     state: State
-    open_suggestions: int = Field(
-        description="Unmarked students who have a suggested face. Warn of these before closing."
-    )
     records: list[RecordReply]
 
 

@@ -1,14 +1,13 @@
-from sqlalchemy import select, union
+from sqlalchemy import func, select, union
 
-from adsum.gateway.attendance.register import set_mark
 from adsum.gateway.attendance.rules import BY_DEFAULT, UNSEEN, Source, Status
 from adsum.gateway.attendance.schemas import RecordReply, RegisterReply
 from adsum.gateway.attendance.tables import Record
 from adsum.gateway.kit.work import Work
-from adsum.gateway.photos.tables import Face, Photo
+from adsum.gateway.photos.tables import Face, Photo, PhotoState
+from adsum.gateway.review.steps import step
 from adsum.gateway.roster.expected import expected_at
 from adsum.gateway.roster.service import find_member
-from adsum.gateway.sessions.service import lock_for_attendance
 from adsum.gateway.sessions.tables import ClassSession
 from adsum.gateway.students.tables import Student
 from adsum.vision.matching import Decision
@@ -31,15 +30,19 @@ def read_register(work: Work, session: ClassSession) -> RegisterReply:
         .where(Photo.session_id == session.id, Face.decision == Decision.SUGGESTED)
     )
     waiting = {pk for pk in suggested if pk in records and records[pk].source in BY_DEFAULT}
+    pending = Photo.session_id == session.id, Photo.state == PhotoState.PENDING
     return RegisterReply(
-        state=session.state, open_suggestions=len(waiting), records=[*records.values()]
+        state=session.state,
+        open_suggestions=len(waiting),
+        pending_photos=work.db.execute(select(func.count()).where(*pending)).scalar_one(),
+        records=[*records.values()],
     )
 
 
 def mark(work: Work, session: ClassSession, student_id: str, status: Status | None) -> RecordReply:
     student = find_member(work, session.course_id, student_id)
-    lock_for_attendance(work, session)
-    set_mark(work, session, student.id, status)
+    with step(work, session, f"Mark as {status}" if status else "Take back a mark") as editing:
+        editing.mark(student.id, status)
     record = work.db.get_one(Record, (session.id, student.id))
     return _reply(student.student_id, student.name, record.status, record.source)
 

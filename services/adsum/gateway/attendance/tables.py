@@ -4,7 +4,7 @@ from uuid import UUID
 from sqlalchemy import BigInteger, select
 from sqlalchemy.orm import Mapped, column_property, mapped_column
 
-from adsum.gateway.attendance.rules import Source, Status
+from adsum.gateway.attendance.rules import Mark, Source, Status
 from adsum.gateway.kit.database import Created, Serial, Table, belongs_to
 from adsum.gateway.students.tables import Student
 
@@ -21,6 +21,14 @@ class Record(Table):
     # What a person set by hand. `status` and `source` follow from this and the other evidence.
     mark: Mapped[Status | None]
     marked_at: Mapped[datetime | None]
+    # When it last became absent, from which the time for a dispute runs.
+    absent_since: Mapped[datetime | None]
+    # When the student was emailed of that. A session sends them one such email at most.
+    told_at: Mapped[datetime | None]
+
+    @property
+    def by_hand(self) -> Mark | None:
+        return Mark(self.mark, self.marked_at) if self.mark and self.marked_at else None
 
 
 class RecordChange(Table):

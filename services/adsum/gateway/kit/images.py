@@ -1,8 +1,12 @@
 """Replies that are pictures."""
 
-from typing import Any
+from typing import Annotated, Any
 
-from fastapi import Response
+from fastapi import Query, Response
+
+MaxSide = Annotated[
+    int | None, Query(ge=16, le=100_000, description="Shrinks it to fit this many pixels.")
+]
 
 
 class JpegResponse(Response):

@@ -1,69 +1,129 @@
-"""A person's decisions about faces."""
+"""A person's decisions about faces. Each is made within a `review.steps.step`."""
 
-import numpy as np
-from sqlalchemy import select
+from collections.abc import Sequence
+from datetime import datetime
+from functools import partial
+from uuid import UUID
+
+from sqlalchemy import delete
 
 from adsum.gateway.attendance.register import settle
-from adsum.gateway.kit.database import now
+from adsum.gateway.kit.database import lock_all, now
+from adsum.gateway.kit.problems import ConflictError, InvalidError, NotFoundError
 from adsum.gateway.kit.work import Work
-from adsum.gateway.photos.service import stored_file
-from adsum.gateway.photos.tables import Face
-from adsum.gateway.sessions.service import lock_for_attendance
-from adsum.gateway.students.tables import Student
-from adsum.gateway.templates import service as templates
-from adsum.vision.align import KEPT_SIDE, align
-from adsum.vision.matching import Decision
+from adsum.gateway.photos.learning import try_to_learn
+from adsum.gateway.photos.scan import MAX_FACES
+from adsum.gateway.photos.tables import Face, Photo, PhotoState
+from adsum.gateway.photos.views import require_kept
+from adsum.gateway.templates.tables import Template
+from adsum.vision.boxes import overlap
+from adsum.vision.matching import NOBODY, Decision
+
+MIN_BOX_SIDE = 4
+# A box that overlaps a known face this much is that face.
+SAME_FACE = 0.5
 
 
-def name_face(work: Work, face: Face, student: Student | None) -> None:
-    """Name, confirm or clear a face. The student's name comes off any other face in the photo."""
-    sample = _sample(work, face) if student and student.consents else None
-    lock_for_attendance(work, face.photo.session)
-    if student:
-        work.lock(student)
-    work.lock(face)
-    affected = {face.student_pk}
-    if student:
-        affected.add(student.id)
-        if (other := _named(work, face, student.id)) is not None:
-            _decide(work, other, None)
-    _decide(work, face, student)
-    if student and student.consents and sample:
-        templates.learn_face(work, student, face, sample)
-    settle(work, face.photo.session, {pk for pk in affected if pk}, face.photo)
+class PhotoFaces:
+    """One photo's faces, held so that people's decisions keep a student to one of them.
+
+    The session must be locked. `save` brings the register and the templates in step.
+    """
+
+    def __init__(self, work: Work, photo: Photo) -> None:
+        work.lock(photo)
+        self._work, self.photo = work, photo
+        self.faces = {face.id: face for face in lock_all(work.db, Face, Face.photo_id == photo.id)}
+        self._students: set[int | None] = set()
+        self._changed: set[UUID] = set()
+
+    def face(self, face_id: UUID) -> Face:
+        require_kept(self.photo)
+        if face_id not in self.faces or self.faces[face_id].removed:
+            raise NotFoundError("There is no such face.")
+        return self.faces[face_id]
+
+    def name(self, face: Face, student_pk: int | None) -> None:
+        """Name, confirm or clear a face. The student's name comes off any other face."""
+        if other := self.bearing(student_pk, but=face):
+            self.name(other, None)
+        me, agrees = self._work.caller.name, face.student_pk == student_pk
+        people = sorted({*face.decided_by, me}) if agrees else [me]
+        enough = len(people) >= self._work.runtime.settings.confirmations_needed
+        counts = enough or (agrees and face.decision == Decision.MATCHED)
+        self.decide(face, student_pk, counts, people, now())
+
+    def decide(
+        self, face: Face, student_pk: int | None, counts: bool, people: list[str], at: datetime
+    ) -> None:
+        self.blank(face)
+        face.decided_by, face.decided_at = people, at
+        if student_pk:
+            face.show(student_pk, Decision.MATCHED if counts else Decision.SUGGESTED, 1)
+            face.to_learn = counts
+            self._students.add(student_pk)
+
+    def revert(self, face: Face) -> None:
+        """Go back to what the model said, unless that student has another face by now."""
+        self.blank(face)
+        if face.proposed_pk and not self.bearing(face.proposed_pk, but=face):
+            face.show(face.proposed_pk, face.proposed_decision, face.proposed_score)
+            self._students.add(face.student_pk)
+
+    def blank(self, face: Face) -> None:
+        self._changed.add(face.id)
+        self._students.add(face.student_pk)
+        face.decided_by, face.decided_at, face.to_learn = [], None, False
+        face.show(*NOBODY)
+
+    def draw(self, drawn: Sequence[float]) -> Face:
+        box = fit_box(self.photo, drawn)
+        if known := self.at(box):
+            return known
+        if len(self.faces) >= 2 * MAX_FACES:
+            raise ConflictError(f"A photo holds {2 * MAX_FACES} faces at most.")
+        face = Face(photo_id=self.photo.id, tile=len(self.faces), box=box, landmarks=[], drawn=True)
+        face.show(*NOBODY)
+        face.propose(*NOBODY)
+        self.faces[self._work.add(face).id] = face
+        return face
+
+    def remove(self, face: Face) -> None:
+        if not face.drawn:
+            raise ConflictError("Only a drawn face can be deleted. Name this one as nobody.")
+        self.blank(face)
+        face.removed = True
+
+    def at(self, box: Sequence[int]) -> Face | None:
+        shown = (face for face in self.faces.values() if not face.removed)
+        best = max(shown, key=lambda face: overlap(face.box, box), default=None)
+        return best if best and overlap(best.box, box) >= SAME_FACE else None
+
+    def bearing(self, student_pk: int | None, but: Face) -> Face | None:
+        """Another face that bears this student's name."""
+        others = (face for face in self.faces.values() if face is not but and student_pk)
+        return next((face for face in others if face.student_pk == student_pk), None)
+
+    def save(self) -> None:
+        work = self._work
+        if self._changed:
+            work.db.execute(delete(Template).where(Template.face_id.in_(self._changed)))
+            settle(work, self.photo.session, {pk for pk in self._students if pk}, self.photo)
+        if any(self.faces[face_id].to_learn for face_id in self._changed):
+            work.after_commit.append(partial(try_to_learn, work.runtime, self.photo.id))
 
 
-def undo_decision(work: Work, face: Face) -> None:
-    """Go back to what the model said, unless that student has another face by now."""
-    lock_for_attendance(work, face.photo.session)
-    work.lock(face)
-    affected = {face.student_pk, face.proposed_pk}
-    templates.forget_face(work, face)
-    face.decided_by = face.decided_at = None
-    if face.proposed_pk and not _named(work, face, face.proposed_pk):
-        face.show(face.proposed_pk, face.proposed_decision, face.proposed_score)
-    else:
-        face.show(None, Decision.UNKNOWN, 0)
-    settle(work, face.photo.session, {pk for pk in affected if pk}, face.photo)
-
-
-def _named(work: Work, face: Face, student_pk: int) -> Face | None:
-    """Another face in the same photo that bears this student's name."""
-    others = select(Face).filter_by(photo_id=face.photo_id, student_pk=student_pk)
-    return work.db.scalar(others.where(Face.id != face.id))
-
-
-def _decide(work: Work, face: Face, student: Student | None) -> None:
-    templates.forget_face(work, face)
-    face.decided_by, face.decided_at = work.caller.name, now()
-    if student:
-        face.show(student.id, Decision.MATCHED, 1)
-    else:
-        face.show(None, Decision.UNKNOWN, 0)
-
-
-def _sample(work: Work, face: Face) -> templates.Sample:
-    runtime = work.runtime
-    with runtime.pixels.decoded(stored_file(runtime, face.photo)) as pixels:
-        (crop,) = align(pixels, np.array([face.landmarks], np.float32), KEPT_SIDE)
-    return templates.sample_of(runtime, crop, runtime.networks.model())
+def fit_box(photo: Photo, drawn: Sequence[float]) -> list[int]:
+    """The part of a drawn box that lies on the photo, in whole pixels."""
+    require_kept(photo)
+    if photo.state != PhotoState.DONE:
+        raise ConflictError(f"No face can be drawn on a photo that is {photo.state}.")
+    x, y, width, height = drawn
+    left, top = max(round(x), 0), max(round(y), 0)
+    right, bottom = min(round(x + width), photo.width), min(round(y + height), photo.height)
+    if min(right - left, bottom - top) < MIN_BOX_SIDE:
+        raise InvalidError(
+            f"box: it must cover at least {MIN_BOX_SIDE} pixels each way of the photo, "
+            f"which is {photo.width} by {photo.height}."
+        )
+    return [left, top, right - left, bottom - top]

@@ -1,61 +1,67 @@
 """Takes a class photo into a session, and out of it again."""
 
+from collections.abc import Callable
 from concurrent.futures import wait
+from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
 from uuid import UUID, uuid4
 
-from sqlalchemy import insert, select
+from sqlalchemy import select
 
 from adsum.gateway.attendance.register import settle
 from adsum.gateway.kit.cipher import digest
+from adsum.gateway.kit.metrics import stage
 from adsum.gateway.kit.networks import Model
+from adsum.gateway.kit.problems import UnavailableError
 from adsum.gateway.kit.work import Runtime, Work
-from adsum.gateway.photos.scan import Scan, scan_photo
-from adsum.gateway.photos.tables import Face, Photo
-from adsum.gateway.roster.expected import expected_at
+from adsum.gateway.photos.analysis import Analysis, analyse, current_model, record
+from adsum.gateway.photos.scan import Scan
+from adsum.gateway.photos.tables import Face, Photo, PhotoState
+from adsum.gateway.photos.tasks import finish_photo
+from adsum.gateway.photos.views import stored_file as stored_file
 from adsum.gateway.sessions.service import lock_for_attendance
 from adsum.gateway.sessions.tables import ClassSession
-from adsum.gateway.templates.gallery import load_gallery
-from adsum.vision.decode import PhotoFile, encode_jpeg, read_photo
-from adsum.vision.matching import Decision, Match, match_faces
+from adsum.vision.decode import PhotoFile, read_photo
+from adsum.vision.matching import Match
 
 
-def add_photo(work: Work, session: ClassSession, data: bytes) -> tuple[Photo, bool]:
-    """The photo, and whether it is new to the session."""
+def add_photo(
+    work: Work, session: ClassSession, data: bytes, taken_at: datetime | None = None
+) -> tuple[Photo, bool]:
+    """The photo, and whether it is new to the session. With inference down, it is pending."""
     file = read_photo(data)
-    fingerprint = digest(file.data)
-    if known := _find(work, session, fingerprint):
-        return known, False
-    photo_id, model = uuid4(), work.runtime.networks.model()
-    scan = _scan_and_store(work, photo_id, file, model)
-    gallery = load_gallery(work, expected_at(session), model)
-    matches = match_faces(scan.embeddings, gallery, model.calibration)
+    file = replace(file, taken_at=file.taken_at or taken_at)
 
-    # The slow part is over, so the session is locked only while its register is written.
-    lock_for_attendance(work, session)
-    if known := _find(work, session, fingerprint):
-        work.runtime.store.delete(photo_id)
-        return known, False
-    photo = Photo(
-        id=photo_id,
-        session=session,
-        digest=fingerprint,
-        mirrored=file.mirrored,
-        turns=(file.turns + scan.turns) % 4,
-        width=scan.width,
-        height=scan.height,
-        taken_at=_capture_time(file, session),
-        model_id=model.id,
-    )
-    _add_faces(work, work.add(photo), scan, matches)
-    return photo, True
+    def examine(photo: Photo) -> Analysis | None:
+        try:
+            return analyse(work, session, file, current_model(work.runtime))
+        except UnavailableError:
+            # Decoded all the same, so that a damaged file is refused while the class is there.
+            with work.runtime.pixels.decoded(file) as pixels:
+                photo.height, photo.width, _ = pixels.shape
+            return None
+
+    return _take_in(work, session, file, examine)
+
+
+def add_scanned_photo(
+    work: Work,
+    session: ClassSession,
+    file: PhotoFile,
+    scan: Scan,
+    matches: list[Match],
+    model: Model,
+) -> Photo:
+    """For a photo whose faces were matched some other way, such as a video's frame."""
+    return _take_in(work, session, file, lambda _: Analysis(scan, matches, model))[0]
 
 
 def delete_photo(work: Work, photo: Photo) -> None:
     """Takes back the marks and templates that came from it."""
     session = photo.session
     work.lock(session)
+    work.lock(photo)
     named = work.db.scalars(select(Face.student_pk).filter_by(photo_id=photo.id))
     students = {student for student in named if student}
     work.db.delete(photo)
@@ -64,32 +70,52 @@ def delete_photo(work: Work, photo: Photo) -> None:
     work.after_commit.append(partial(work.runtime.store.delete, photo.id))
 
 
-def stored_file(runtime: Runtime, photo: Photo) -> PhotoFile:
-    return PhotoFile(runtime.store.get(photo.id), photo.mirrored, photo.turns)
-
-
-def upright_jpeg(runtime: Runtime, photo: Photo) -> bytes:
-    file = stored_file(runtime, photo)
-    if file.is_upright_jpeg:
-        return file.data
-    with runtime.pixels.decoded(file) as pixels:
-        return encode_jpeg(pixels)
-
-
-def _find(work: Work, session: ClassSession, fingerprint: str) -> Photo | None:
-    return work.db.scalar(select(Photo).filter_by(session_id=session.id, digest=fingerprint))
-
-
-def _scan_and_store(work: Work, photo_id: UUID, file: PhotoFile, model: Model) -> Scan:
+def _take_in(
+    work: Work, session: ClassSession, file: PhotoFile, examine: Callable[[Photo], Analysis | None]
+) -> tuple[Photo, bool]:
     runtime = work.runtime
-    work.after_rollback.append(partial(runtime.store.delete, photo_id))
-    stored = runtime.threads.submit(runtime.store.put, photo_id, file.data)
+    photo = Photo(
+        id=uuid4(),
+        session=session,
+        digest=digest(file.data),
+        mirrored=file.mirrored,
+        turns=file.turns,
+        taken_at=_capture_time(file, session),
+    )
+    if (known := _twin(work, photo)) and known.state != PhotoState.FAILED:
+        return known, False
+    discard = partial(runtime.store.delete, photo.id)
+    work.after_rollback.append(discard)
+    stored = runtime.threads.submit(_store, runtime, photo.id, file.data)
     try:
-        scan = scan_photo(runtime, file, model)
+        analysis = examine(photo)
     finally:
         wait([stored])
     stored.result()
-    return scan
+
+    # The slow part is over, so the session is locked only while its register is written.
+    lock_for_attendance(work, session)
+    if known := _twin(work, photo):
+        if known.state != PhotoState.FAILED:
+            work.after_commit.append(discard)
+            return known, False
+        delete_photo(work, known)
+    if analysis:
+        record(work, photo, analysis)
+    else:
+        photo.state = PhotoState.PENDING
+        runtime.jobs.enqueue(work, finish_photo, str(work.add(photo).id))
+    return photo, True
+
+
+@stage("store")
+def _store(runtime: Runtime, photo_id: UUID, data: bytes) -> None:
+    runtime.store.put(photo_id, data)
+
+
+def _twin(work: Work, photo: Photo) -> Photo | None:
+    same = select(Photo).filter_by(session_id=photo.session.id, digest=photo.digest)
+    return work.db.scalar(same)
 
 
 def _capture_time(file: PhotoFile, session: ClassSession) -> datetime | None:
@@ -97,31 +123,3 @@ def _capture_time(file: PhotoFile, session: ClassSession) -> datetime | None:
     if file.taken_at is None:
         return None
     return file.taken_at.replace(tzinfo=file.taken_at.tzinfo or session.course.zone).astimezone(UTC)
-
-
-def _add_faces(work: Work, photo: Photo, scan: Scan, matches: list[Match]) -> None:
-    overruled = _overruled(work, photo.session)
-    faces = []
-    for box, landmarks, (student, decision, score) in zip(
-        scan.boxes, scan.landmarks.astype(float).round(1).tolist(), matches, strict=True
-    ):
-        shown = Decision.SUGGESTED if student in overruled else decision
-        faces.append(
-            {"photo_id": photo.id, "box": box, "landmarks": landmarks}
-            | {"student_pk": student, "decision": shown, "score": score}
-            | {"proposed_pk": student, "proposed_decision": shown, "proposed_score": score}
-        )
-    if faces:
-        work.db.execute(insert(Face).execution_options(render_nulls=True), faces)
-    settle(work, photo.session, {match.student for match in matches if match.student}, photo)
-
-
-def _overruled(work: Work, session: ClassSession) -> set[int]:
-    """Students whom a person has said the model mistook; a second photo may hold the same face."""
-    decided = work.db.execute(
-        select(Face.proposed_pk, Face.student_pk)
-        .join(Face.photo)
-        .where(Photo.session_id == session.id, Face.decided_at.is_not(None))
-    ).all()
-    named = {student for _, student in decided}
-    return {proposed for proposed, _ in decided if proposed and proposed not in named}

@@ -1,4 +1,5 @@
 from datetime import datetime
+from enum import StrEnum
 from uuid import UUID
 
 from sqlalchemy import JSON, UniqueConstraint
@@ -7,6 +8,14 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 from adsum.gateway.kit.database import Created, Id, Table, belongs_to
 from adsum.gateway.sessions.tables import ClassSession
 from adsum.vision.matching import Decision
+
+
+class PhotoState(StrEnum):
+    """`pending`: safely stored, and waiting for the inference service."""
+
+    PENDING = "pending"
+    DONE = "done"
+    FAILED = "failed"
 
 
 class Photo(Table):
@@ -23,14 +32,29 @@ class Photo(Table):
     width: Mapped[int]
     height: Mapped[int]
     taken_at: Mapped[datetime | None]
-    model_id: Mapped[str]
+    state: Mapped[PhotoState] = mapped_column(default=PhotoState.DONE, index=True)
+    # Scans of a pending photo that began and came to no end.
+    attempts: Mapped[int] = mapped_column(default=0)
+    problem: Mapped[str | None]
+    model_id: Mapped[str | None]
+    blurred: Mapped[bool] = mapped_column(default=False)
     created_at: Mapped[Created]
+    # The file is gone. The row stays, as records are worked out from it.
+    purged_at: Mapped[datetime | None] = mapped_column(index=True)
 
     session: Mapped[ClassSession] = relationship()
 
     @property
     def course_id(self) -> UUID:
         return self.session.course_id
+
+    @property
+    def purged(self) -> bool:
+        return self.purged_at is not None
+
+    @property
+    def viewable(self) -> bool:
+        return self.state == PhotoState.DONE and not self.purged
 
 
 class Face(Table):
@@ -40,8 +64,14 @@ class Face(Table):
 
     id: Mapped[Id]
     photo_id: Mapped[UUID] = belongs_to("photos")
+    # Its place on the photo's sheet of faces.
+    tile: Mapped[int] = mapped_column(default=0)
+    # Both are empty once the photo is purged, and a drawn face has no landmarks.
     box: Mapped[list[int]] = mapped_column(JSON)
     landmarks: Mapped[list[list[float]]] = mapped_column(JSON)
+    drawn: Mapped[bool] = mapped_column(default=False)
+    # A drawn face that was deleted, which an undo may bring back.
+    removed: Mapped[bool] = mapped_column(default=False)
     student_pk: Mapped[int | None] = belongs_to("students", "SET NULL")
     decision: Mapped[Decision]
     score: Mapped[float]
@@ -49,8 +79,11 @@ class Face(Table):
     proposed_pk: Mapped[int | None] = belongs_to("students", "SET NULL")
     proposed_decision: Mapped[Decision]
     proposed_score: Mapped[float]
-    decided_by: Mapped[str | None]
     decided_at: Mapped[datetime | None]
+    # The different people who have given it its present name, or cleared it.
+    decided_by: Mapped[list[str]] = mapped_column(JSON, default=list)
+    # Named, and not yet a template.
+    to_learn: Mapped[bool] = mapped_column(default=False, index=True)
 
     photo: Mapped[Photo] = relationship()
 

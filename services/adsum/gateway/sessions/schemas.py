@@ -49,3 +49,4 @@ class SessionReply(Reply):
     )
     minutes: int
     state: State
+    claims_until: datetime | None = Field(description="The end of its claiming round.")

@@ -3,7 +3,7 @@ from functools import partial
 
 from sqlalchemy import ColumnElement, delete, select
 
-from adsum.gateway.attendance.events import state_changed
+from adsum.gateway.attendance.events import deletion_listeners, state_changed
 from adsum.gateway.attendance.log import log_deletions
 from adsum.gateway.attendance.register import settle
 from adsum.gateway.attendance.tables import Record
@@ -77,8 +77,12 @@ def delete_session(work: Work, session: ClassSession) -> None:
 
 def delete_sessions(work: Work, which: ColumnElement[bool]) -> None:
     """With their photos and registers."""
-    ids = [session.id for session in lock_sessions(work, which)]
+    if not (sessions := lock_sessions(work, which)):
+        return
+    ids = [session.id for session in sessions]
     log_deletions(work, Record.session_id.in_(ids))
+    for listener in deletion_listeners:
+        listener(work, sessions)
     for photo_id in work.db.scalars(select(Photo.id).where(Photo.session_id.in_(ids))):
         work.after_commit.append(partial(work.runtime.store.delete, photo_id))
     work.db.execute(delete(ClassSession).where(ClassSession.id.in_(ids)))

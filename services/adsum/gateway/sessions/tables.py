@@ -34,6 +34,8 @@ class ClassSession(Table):
     held_on: Mapped[date] = mapped_column(index=True)
     state: Mapped[State] = mapped_column(default=State.OPEN)
     first_closed_at: Mapped[datetime | None]
+    # The end of its claiming round.
+    claims_until: Mapped[datetime | None]
     timetable_id: Mapped[UUID | None] = belongs_to("timetables", "SET NULL", index=False)
     timetabled_on: Mapped[date | None]
     # Edited by hand, so its timetable leaves it alone.

@@ -1,6 +1,7 @@
 """Makes and erases templates."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from uuid import UUID, uuid4
 
 from sqlalchemy import delete, select
@@ -35,8 +36,20 @@ class Sample:
 
 
 def sample_of(runtime: Runtime, crop: Pixels, model: Model, source: str | None = None) -> Sample:
-    jpeg = encode_jpeg(crop, quality=95)
-    return Sample(jpeg, vault.embed_crops(runtime, [jpeg], model)[0], model.id, source)
+    return replace(samples_of(runtime, [crop], model)[0], digest=source)
+
+
+def samples_of(runtime: Runtime, crops: Sequence[Pixels], model: Model) -> list[Sample]:
+    return embedded(runtime, [encode_crop(crop) for crop in crops], model)
+
+
+def encode_crop(crop: Pixels) -> bytes:
+    return encode_jpeg(crop, quality=95)
+
+
+def embedded(runtime: Runtime, jpegs: Sequence[bytes], model: Model) -> list[Sample]:
+    embeddings = vault.embed_crops(runtime, jpegs, model) if jpegs else []
+    return [Sample(*pair, model.id) for pair in zip(jpegs, embeddings, strict=True)]
 
 
 def read_portrait(runtime: Runtime, data: bytes, model: Model) -> Sample:
@@ -81,10 +94,6 @@ def learn_face(work: Work, student: Student, face: Face, sample: Sample) -> None
         .offset(FACES_KEPT)
     )
     work.db.execute(delete(Template).where(Template.id.in_(oldest)))
-
-
-def forget_face(work: Work, face: Face) -> None:
-    work.db.execute(delete(Template).filter_by(face_id=face.id))
 
 
 def find_template(work: Work, student: Student, template_id: UUID) -> Template:

@@ -338,6 +338,7 @@ def upgrade() -> None:
         sa.Column("held_on", sa.Date(), nullable=False),
         sa.Column("state", sa.String(20), nullable=False),
         sa.Column("first_closed_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("claims_until", sa.DateTime(timezone=True), nullable=True),
         sa.Column("timetable_id", sa.Uuid(), nullable=True),
         sa.Column("timetabled_on", sa.Date(), nullable=True),
         sa.Column("edited", sa.Boolean(), nullable=False),
@@ -398,8 +399,13 @@ def upgrade() -> None:
         sa.Column("width", sa.Integer(), nullable=False),
         sa.Column("height", sa.Integer(), nullable=False),
         sa.Column("taken_at", sa.DateTime(timezone=True), nullable=True),
-        sa.Column("model_id", sa.String(), nullable=False),
+        sa.Column("state", sa.String(20), nullable=False),
+        sa.Column("attempts", sa.Integer(), nullable=False),
+        sa.Column("problem", sa.String(), nullable=True),
+        sa.Column("model_id", sa.String(), nullable=True),
+        sa.Column("blurred", sa.Boolean(), nullable=False),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("purged_at", sa.DateTime(timezone=True), nullable=True),
         sa.ForeignKeyConstraint(
             ["session_id"], ["sessions.id"], name=op.f("photos_session_id_fk"), ondelete="CASCADE"
         ),
@@ -408,6 +414,8 @@ def upgrade() -> None:
     )
     with op.batch_alter_table("photos", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("photos_digest_ix"), ["digest"], unique=False)
+        batch_op.create_index(batch_op.f("photos_purged_at_ix"), ["purged_at"], unique=False)
+        batch_op.create_index(batch_op.f("photos_state_ix"), ["state"], unique=False)
 
     op.create_table(
         "records",
@@ -419,6 +427,8 @@ def upgrade() -> None:
         sa.Column("source", sa.String(20), nullable=False),
         sa.Column("mark", sa.String(20), nullable=True),
         sa.Column("marked_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("absent_since", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("told_at", sa.DateTime(timezone=True), nullable=True),
         sa.ForeignKeyConstraint(
             ["session_id"], ["sessions.id"], name=op.f("records_session_id_fk"), ondelete="CASCADE"
         ),
@@ -431,11 +441,30 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("records_student_pk_ix"), ["student_pk"], unique=False)
 
     op.create_table(
+        "steps",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("session_id", sa.Uuid(), nullable=False),
+        sa.Column("made_by", sa.String(), nullable=False),
+        sa.Column("action", sa.String(), nullable=False),
+        sa.Column("difference", sa.JSON(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["session_id"], ["sessions.id"], name=op.f("steps_session_id_fk"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("steps_pk")),
+    )
+    with op.batch_alter_table("steps", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("steps_session_id_ix"), ["session_id"], unique=False)
+
+    op.create_table(
         "faces",
         sa.Column("id", sa.Uuid(), nullable=False),
         sa.Column("photo_id", sa.Uuid(), nullable=False),
+        sa.Column("tile", sa.Integer(), nullable=False),
         sa.Column("box", sa.JSON(), nullable=False),
         sa.Column("landmarks", sa.JSON(), nullable=False),
+        sa.Column("drawn", sa.Boolean(), nullable=False),
+        sa.Column("removed", sa.Boolean(), nullable=False),
         sa.Column(
             "student_pk", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=True
         ),
@@ -446,8 +475,9 @@ def upgrade() -> None:
         ),
         sa.Column("proposed_decision", sa.String(20), nullable=False),
         sa.Column("proposed_score", sa.Double(), nullable=False),
-        sa.Column("decided_by", sa.String(), nullable=True),
         sa.Column("decided_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("decided_by", sa.JSON(), nullable=False),
+        sa.Column("to_learn", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(
             ["photo_id"], ["photos.id"], name=op.f("faces_photo_id_fk"), ondelete="CASCADE"
         ),
@@ -463,6 +493,46 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("faces_photo_id_ix"), ["photo_id"], unique=False)
         batch_op.create_index(batch_op.f("faces_proposed_pk_ix"), ["proposed_pk"], unique=False)
         batch_op.create_index(batch_op.f("faces_student_pk_ix"), ["student_pk"], unique=False)
+        batch_op.create_index(batch_op.f("faces_to_learn_ix"), ["to_learn"], unique=False)
+
+    op.create_table(
+        "claims",
+        sa.Column("id", sa.Uuid(), nullable=False),
+        sa.Column("session_id", sa.Uuid(), nullable=False),
+        sa.Column(
+            "student_pk", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False
+        ),
+        sa.Column("kind", sa.String(20), nullable=False),
+        sa.Column("state", sa.String(20), nullable=False),
+        sa.Column("was_there", sa.Boolean(), nullable=False),
+        sa.Column("photo_id", sa.Uuid(), nullable=True),
+        sa.Column("face_id", sa.Uuid(), nullable=True),
+        sa.Column("box", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("reason", sa.String(), nullable=False),
+        sa.Column("answer", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("decided_by", sa.String(), nullable=True),
+        sa.Column("decided_at", sa.DateTime(timezone=True), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["face_id"], ["faces.id"], name=op.f("claims_face_id_fk"), ondelete="SET NULL"
+        ),
+        sa.ForeignKeyConstraint(
+            ["photo_id"], ["photos.id"], name=op.f("claims_photo_id_fk"), ondelete="SET NULL"
+        ),
+        sa.ForeignKeyConstraint(
+            ["session_id"], ["sessions.id"], name=op.f("claims_session_id_fk"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["student_pk"], ["students.id"], name=op.f("claims_student_pk_fk"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("claims_pk")),
+    )
+    with op.batch_alter_table("claims", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("claims_face_id_ix"), ["face_id"], unique=False)
+        batch_op.create_index(batch_op.f("claims_photo_id_ix"), ["photo_id"], unique=False)
+        batch_op.create_index(batch_op.f("claims_session_id_ix"), ["session_id"], unique=False)
+        batch_op.create_index(batch_op.f("claims_state_ix"), ["state"], unique=False)
+        batch_op.create_index(batch_op.f("claims_student_pk_ix"), ["student_pk"], unique=False)
 
     op.create_table(
         "templates",
@@ -471,6 +541,7 @@ def upgrade() -> None:
             "student_pk", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False
         ),
         sa.Column("face_id", sa.Uuid(), nullable=True),
+        sa.Column("pose", sa.String(20), nullable=True),
         sa.Column("digest", sa.String(), nullable=True),
         sa.Column("crop", sa.LargeBinary(), nullable=False),
         sa.Column("embedding", sa.LargeBinary(), nullable=False),

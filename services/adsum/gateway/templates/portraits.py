@@ -1,0 +1,26 @@
+"""The picture that stands for a student."""
+
+from urllib.parse import quote
+from uuid import UUID
+
+from sqlalchemy import ColumnElement, select
+
+from adsum.gateway.kit.work import Work
+from adsum.gateway.students.tables import Student
+from adsum.gateway.templates.tables import Pose, Template
+
+
+def portrait_urls(work: Work, students: ColumnElement[bool]) -> dict[str, str]:
+    """By student id: the newest portrait from the front, or else the newest named face."""
+    rows = work.db.execute(
+        select(Student.student_id, Template.id, Template.face_id, Template.pose)
+        .join(Template, Template.student_pk == Student.id)
+        .where(students, Student.consents)
+        .order_by(Template.created_at)
+    )
+    best_last = sorted(rows, key=lambda row: (not row.face_id, row.pose in (None, Pose.FRONT)))
+    return {row.student_id: template_url(row.student_id, row.id) for row in best_last}
+
+
+def template_url(student_id: str, template_id: UUID) -> str:
+    return f"/v1/students/{quote(student_id, safe='')}/photos/{template_id}/image"
