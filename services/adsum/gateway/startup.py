@@ -9,6 +9,7 @@ from sqlalchemy.exc import OperationalError
 
 from adsum.errors import AdsumError
 from adsum.gateway import features
+from adsum.gateway.accounts.welcome import welcome
 from adsum.gateway.kit.cipher import Cipher
 from adsum.gateway.kit.database import connect
 from adsum.gateway.kit.jobs import Jobs
@@ -32,6 +33,7 @@ def running(settings: GatewaySettings, announce: Announce) -> Iterator[Runtime]:
         try:
             with runtime.work() as work:
                 runtime.jobs.enqueue(work, embed_stale_templates)
+            welcome(runtime, announce)
             yield runtime
         finally:
             runtime.jobs.stop()

@@ -1,9 +1,13 @@
 from sqlalchemy import select
 
+from adsum.gateway.accounts.staff import set_role
+from adsum.gateway.accounts.tables import CourseRole
 from adsum.gateway.attendance.register import settle
+from adsum.gateway.audit.log import note
 from adsum.gateway.courses.schemas import CourseCreate, CourseUpdate
 from adsum.gateway.courses.tables import Course
 from adsum.gateway.kit.access import Permission
+from adsum.gateway.kit.problems import ForbiddenError
 from adsum.gateway.kit.work import Work
 from adsum.gateway.leave.service import apply_leave
 from adsum.gateway.sessions.service import delete_sessions, lock_sessions
@@ -13,8 +17,15 @@ from adsum.gateway.timetables.tables import Timetable
 
 
 def create_course(work: Work, body: CourseCreate) -> Course:
-    work.caller.require(Permission.MANAGE)
-    return work.add(Course(**body.model_dump()))
+    """A teacher who makes a course teaches it."""
+    caller = work.caller
+    if not caller.creates_courses and not caller.may(Permission.MANAGE):
+        raise ForbiddenError("Only a teacher or an admin may make a course.")
+    course = work.add(Course(**body.model_dump()))
+    note(work, course_id=course.id)
+    if caller.account_id and not caller.may(Permission.MANAGE):
+        set_role(work, course.id, caller.account_id, CourseRole.TEACHER)
+    return course
 
 
 def update_course(work: Work, course: Course, body: CourseUpdate) -> None:

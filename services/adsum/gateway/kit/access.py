@@ -28,6 +28,18 @@ class Caller:
     name: str
     everywhere: frozenset[Permission] = frozenset()
     by_course: Mapping[UUID, frozenset[Permission]] = field(default_factory=dict)
+    # The person who is calling, or who owns the key.
+    account_id: UUID | None = None
+    # A student has no permission: their routes ask who they are.
+    student_pk: int | None = None
+    sign_in_id: UUID | None = None
+    key_id: UUID | None = None
+    creates_courses: bool = False
+
+    @property
+    def id(self) -> str:
+        """Tells callers apart, and outlasts a sign-in and a change of name."""
+        return str(self.key_id or self.account_id or self.name)
 
     def may(self, permission: Permission, course_id: UUID | None = None) -> bool:
         return permission in self.everywhere or (
@@ -37,6 +49,13 @@ class Caller:
     def require(self, permission: Permission, course_id: UUID | None = None) -> None:
         if not self.may(permission, course_id):
             raise ForbiddenError(f"This needs the permission `{permission}`.")
+
+    def is_student(self, student_pk: int) -> bool:
+        return self.student_pk is not None and self.student_pk == student_pk
+
+    def require_student(self, student_pk: int) -> None:
+        if not self.is_student(student_pk) and not self.may(Permission.ADMIN):
+            raise ForbiddenError("Only the student, or an admin, may do this.")
 
     def reaches(
         self, course_id: sa.SQLColumnExpression[Any], permission: Permission

@@ -30,6 +30,8 @@ class Limits:
 
     def __init__(self, settings: GatewaySettings) -> None:
         self.connections = asyncio.Semaphore(REQUEST_CONNECTIONS)
+        # Each hash of a password takes a core and 64 MB.
+        self.password_turns = asyncio.Semaphore(2)
         self._limiter = FixedWindowRateLimiter(MemoryStorage())
         self._usual_rate = RateLimitItemPerMinute(settings.requests_a_minute)
         self._photo_turns = asyncio.Semaphore(settings.photos_at_once)
@@ -40,6 +42,9 @@ class Limits:
         if not self._limiter.hit(rate, who):
             wait = max(ceil(self._limiter.get_window_stats(rate, who).reset_time - time.time()), 1)
             raise TooManyRequestsError(f"The limit is {rate}. Try again in {wait} s.", wait)
+
+    def forget(self, who: str, rate: RateLimitItem) -> None:
+        self._limiter.clear(rate, who)
 
     @asynccontextmanager
     async def photo_turn(self) -> AsyncIterator[None]:

@@ -1,6 +1,7 @@
 """Routers whose routes know their caller before they read a body, and what routes depend on."""
 
 from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
+from functools import partial
 from typing import Annotated, Any, TypeVar
 from urllib.parse import unquote
 
@@ -8,6 +9,7 @@ from fastapi import APIRouter, Depends, File, Path, Request, Response, UploadFil
 from fastapi.routing import APIRoute
 from pydantic import BeforeValidator
 
+from adsum.gateway.audit.requests import RequestAudit
 from adsum.gateway.kit.fields import StudentId
 from adsum.gateway.kit.limits import JSON_BYTES, Limits, limit_body
 from adsum.gateway.kit.work import Runtime, Work
@@ -31,29 +33,36 @@ def takes_up_to(size: int) -> Callable[[Endpoint], Endpoint]:
 class OpenRoute(APIRoute):
     """A route that anyone may call."""
 
-    async def admit(self, request: Request) -> None:
-        pass
+    def limited(self, request: Request) -> Request:
+        return limit_body(request, _body_limits.get(self.endpoint, JSON_BYTES))
+
+    async def serve(self, request: Request, handle: Handler) -> Response:
+        return await handle(self.limited(request))
 
     def get_route_handler(self) -> Handler:
-        handle = super().get_route_handler()
-
-        async def guarded(request: Request) -> Response:
-            await self.admit(request)
-            return await handle(limit_body(request, _body_limits.get(self.endpoint, JSON_BYTES)))
-
-        return guarded
+        return partial(self.serve, handle=super().get_route_handler())
 
 
 class GuardedRoute(OpenRoute):
     """FastAPI reads a body before it resolves dependencies, too late to refuse a stranger's."""
 
-    async def admit(self, request: Request) -> None:
-        request.state.caller = await request.app.state.authenticate(request)
-        limits_of(request).count(request.state.caller.name)
+    async def serve(self, request: Request, handle: Handler) -> Response:
+        caller = request.state.caller = await request.app.state.authenticate(request)
+        limits_of(request).count(caller.id)
+        request = self.limited(request)
+        audit = request.state.audit = RequestAudit(self, request)
+        response = await handle(request)
+        await audit.finish(response)
+        return response
 
 
 def api_router(tag: str) -> APIRouter:
     return APIRouter(prefix="/v1", tags=[tag], route_class=GuardedRoute)
+
+
+def open_router(tag: str) -> APIRouter:
+    """For routes that anyone may call."""
+    return APIRouter(prefix="/v1", tags=[tag], route_class=OpenRoute)
 
 
 def limits_of(request: Request) -> Limits:
@@ -87,6 +96,7 @@ def _work(
     _: Annotated[None, Depends(_connection_turn, scope="function")],
 ) -> Iterator[Work]:
     with runtime.work(request.state.caller) as work:
+        request.state.audit.join(work)
         yield work
 
 
@@ -94,5 +104,7 @@ def _work(
 WorkDep = Annotated[Work, Depends(_work, scope="function")]
 # For the `dependencies` of a route that decodes photos.
 PHOTO_TURN = Depends(_photo_turn, scope="function")
+# For those of a route that opens its own work.
+CONNECTION_TURN = Depends(_connection_turn, scope="function")
 Upload = Annotated[UploadFile, File()]
 StudentIdPath = Annotated[StudentId, BeforeValidator(lambda text: unquote(text)), Path()]

@@ -1,11 +1,11 @@
-"""Make the log append-only."""
+"""Make the logs append-only."""
 
 from alembic import op
 
 revision = "0002"
 down_revision = "0001"
 
-LOGS = ("record_changes",)
+LOGS = ("record_changes", "audit_events")
 
 
 def upgrade() -> None:
