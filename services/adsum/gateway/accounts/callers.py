@@ -5,12 +5,13 @@ from datetime import timedelta
 from typing import Any
 from uuid import UUID
 
-from sqlalchemy import ColumnElement, bindparam, orm, select
+from sqlalchemy import ColumnElement, bindparam, select
 
 from adsum.gateway.accounts.addresses import folded
 from adsum.gateway.accounts.tables import Account, ApiKey, CourseRole, Role, SignIn, Staff
 from adsum.gateway.kit.access import SYSTEM, Caller, Permission
 from adsum.gateway.kit.database import now
+from adsum.gateway.kit.work import Work
 from adsum.gateway.students.tables import Student
 
 GRANTS = {
@@ -36,20 +37,20 @@ _BY_SIGN_IN = _holders(SignIn.id == bindparam("id"), SignIn.expires_at > bindpar
 )
 
 
-def account_caller(db: orm.Session, account_id: UUID) -> Caller | None:
-    return _caller(db.execute(_BY_ACCOUNT, {"id": account_id}).all())
+def account_caller(work: Work, account_id: UUID) -> Caller | None:
+    return _caller(work.db.execute(_BY_ACCOUNT, {"id": account_id}).all())
 
 
-def signed_in_caller(db: orm.Session, sign_in_id: UUID) -> Caller | None:
-    caller = _caller(db.execute(_BY_SIGN_IN, {"id": sign_in_id, "now": now()}).all())
+def signed_in_caller(work: Work, sign_in_id: UUID) -> Caller | None:
+    caller = _caller(work.db.execute(_BY_SIGN_IN, {"id": sign_in_id, "now": now()}).all())
     return caller and replace(caller, sign_in_id=sign_in_id)
 
 
-def key_caller(db: orm.Session, key_digest: str) -> Caller | None:
-    key = db.scalar(select(ApiKey).filter_by(digest=key_digest))
+def key_caller(work: Work, key_digest: str) -> Caller | None:
+    key = work.db.scalar(select(ApiKey).filter_by(digest=key_digest))
     if key is None or (key.expires_at and key.expires_at <= now()):
         return None
-    owner = account_caller(db, key.account_id) if key.account_id else SYSTEM
+    owner = account_caller(work, key.account_id) if key.account_id else SYSTEM
     if key.used_at is None or key.used_at < now() - _USE_NOTED_EVERY:
         key.used_at = now()
     return owner and _narrowed(owner, key)

@@ -1,4 +1,6 @@
-"""The web app's refresh cookie. It is the only cookie that authenticates."""
+"""Cookies. Only the one that holds the web app's refresh token authenticates."""
+
+from typing import Literal
 
 from fastapi import Request, Response
 
@@ -31,14 +33,13 @@ def read_refresh_cookie(request: Request, settings: GatewaySettings) -> str:
     return token
 
 
-def set_refresh_cookie(
-    response: Response, settings: GatewaySettings, token: str, seconds: int
+def set_cookie(
+    response: Response,
+    settings: GatewaySettings,
+    purpose: str,
+    value: str,
+    seconds: int,
+    same_site: Literal["strict", "lax"] = "strict",
 ) -> None:
-    response.set_cookie(
-        cookie_name(settings, "refresh"),
-        token,
-        max_age=seconds,
-        secure=is_secure(settings),
-        httponly=True,
-        samesite="strict",
-    )
+    name, secure = cookie_name(settings, purpose), is_secure(settings)
+    response.set_cookie(name, value, seconds, secure=secure, httponly=True, samesite=same_site)

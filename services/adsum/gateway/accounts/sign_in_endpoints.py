@@ -1,5 +1,4 @@
 from fastapi import BackgroundTasks, Request, Response
-from fastapi.concurrency import run_in_threadpool
 
 from adsum.gateway.accounts import cookies, sign_ins, throttle, tokens
 from adsum.gateway.accounts.schemas import (
@@ -14,7 +13,7 @@ from adsum.gateway.accounts.tables import SignIn
 from adsum.gateway.accounts.throttle import CLIENT_LIMIT, PASSWORD_TURN, client_of
 from adsum.gateway.kit.database import now
 from adsum.gateway.kit.problems import UnauthenticatedError
-from adsum.gateway.kit.routing import CONNECTION_TURN, RuntimeDep, limits_of, open_router
+from adsum.gateway.kit.routing import CONNECTION_TURN, RuntimeDep, open_router, work_aside
 from adsum.gateway.kit.work import Runtime
 
 router = open_router("Sign-in")
@@ -44,21 +43,12 @@ def sign_in_by_password(
 
 @router.post("/auth/link", status_code=202, response_class=Response, dependencies=[CLIENT_LIMIT])
 async def ask_for_sign_in_link(
-    request: Request, runtime: RuntimeDep, afterwards: BackgroundTasks, body: LinkRequest
+    request: Request, afterwards: BackgroundTasks, body: LinkRequest
 ) -> None:
     """Emails a link if the address has an account or is on a roster. The reply never says."""
     throttle.count_link(request, body.email)
-
-    def offer() -> None:
-        with runtime.work() as work:
-            sign_ins.offer_link(work, body.email, body.next)
-
-    async def offer_in_turn() -> None:
-        async with limits_of(request).connections:
-            await run_in_threadpool(offer)
-
     # After the reply, so that its timing does not say either.
-    afterwards.add_task(offer_in_turn)
+    afterwards.add_task(work_aside, request, sign_ins.offer_link, body.email, body.next)
 
 
 @router.post("/auth/code", dependencies=[CLIENT_LIMIT, CONNECTION_TURN])
@@ -95,14 +85,14 @@ def sign_out(request: Request, response: Response, runtime: RuntimeDep, body: Re
     with runtime.work() as work:
         sign_ins.sign_out(work, token)
     if token and not body.refresh_token:
-        cookies.set_refresh_cookie(response, runtime.settings, "", 0)
+        cookies.set_cookie(response, runtime.settings, "refresh", "", 0)
 
 
 def _tokens(runtime: Runtime, sign_in: SignIn, response: Response, in_cookie: bool) -> Tokens:
     refresh_token = tokens.refresh_token(runtime.cipher, sign_in)
     if in_cookie:
         seconds = int((sign_in.expires_at - now()).total_seconds())
-        cookies.set_refresh_cookie(response, runtime.settings, refresh_token, seconds)
+        cookies.set_cookie(response, runtime.settings, "refresh", refresh_token, seconds)
     return Tokens(
         access_token=tokens.access_token(runtime.cipher, sign_in),
         expires_in=tokens.ACCESS_SECONDS,

@@ -108,7 +108,7 @@ def _start(work: Work, account: Account, method: str, client: str) -> SignIn | N
 
 
 def _record(work: Work, account: Account, action: str, **details: Any) -> None:
-    caller = account_caller(work.db, account.id) or STRANGER
+    caller = account_caller(work, account.id) or STRANGER
     record(replace(work, caller=caller), Kind.SIGN_IN, action, caller.student_pk, **details)
 
 

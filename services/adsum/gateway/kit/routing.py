@@ -2,10 +2,11 @@
 
 from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
 from functools import partial
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, Concatenate, ParamSpec, TypeVar
 from urllib.parse import unquote
 
 from fastapi import APIRouter, Depends, File, Path, Request, Response, UploadFile
+from fastapi.concurrency import run_in_threadpool
 from fastapi.routing import APIRoute
 from pydantic import BeforeValidator
 
@@ -15,6 +16,8 @@ from adsum.gateway.kit.limits import JSON_BYTES, Limits, limit_body
 from adsum.gateway.kit.work import Runtime, Work
 
 Endpoint = TypeVar("Endpoint", bound=Callable[..., Any])
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
 Handler = Callable[[Request], Coroutine[Any, Any, Response]]
 
 _body_limits: dict[Callable[..., Any], int] = {}
@@ -76,6 +79,23 @@ async def runtime_of(request: Request) -> Runtime:
 
 
 RuntimeDep = Annotated[Runtime, Depends(runtime_of)]
+
+
+async def work_aside(
+    request: Request,
+    function: Callable[Concatenate[Work, Arguments], Result],
+    *args: Arguments.args,
+    **kwargs: Arguments.kwargs,
+) -> Result:
+    """For async code: runs a function in a transaction of its own, off the event loop."""
+    runtime = await runtime_of(request)
+
+    def in_a_thread() -> Result:
+        with runtime.work() as work:
+            return function(work, *args, **kwargs)
+
+    async with limits_of(request).connections:
+        return await run_in_threadpool(in_a_thread)
 
 
 async def _connection_turn(request: Request) -> AsyncIterator[None]:

@@ -1,0 +1,16 @@
+from tests.access.rule import ATTEND, MANAGE, Rule
+from tests.support.faces import portrait
+
+THINGS = {
+    "template_id": lambda world: world.api.items(world.fill("/students/{student_id}/photos"))[0][
+        "id"
+    ]
+}
+
+RULES = {
+    "add_portrait": Rule(MANAGE, file=lambda: portrait(0)),
+    "add_portraits": Rule(MANAGE, file=lambda: portrait(0)),
+    "list_templates": Rule(ATTEND),
+    "get_template_image": Rule(ATTEND),
+    "delete_template": Rule(MANAGE),
+}
