@@ -36,6 +36,8 @@ class Rule:
     or_student: bool = False
     # The reply to this GET changes by itself, so it cannot show that nothing else changed it.
     unsteady: bool = False
+    # It would end the walker's sign-in, so it is undone.
+    signs_out: bool = False
     # Why the rightful caller's request cannot be tried, if so.
     untried: str = ""
 

@@ -68,15 +68,13 @@ class Walker:
             return True
         if needs == STUDENT:
             return step.aims <= (CLASS_THINGS if self.student else set())
-        return needs in self.borrows and step.aims in (
-            {"student_id"},
-            {"student_id", "template_id"},
-        )
+        return needs in self.borrows and step.aims - {"template_id"} == {"student_id"}
 
     def faults(self, world, step):
         may = self.may(step)
-        # What they may do to the course, or to their own sign-in, must not count as damage.
-        reply = step.send(world, self.client, rehearse=may)
+        # What they may rightly do to the course must not count as damage.
+        belongs = self.holds or self.student is not None or (self.borrows and step.aims)
+        reply = step.send(world, self.client, rehearse=step.rule.signs_out or (may and belongs))
         refusals = {401} if self.anonymous else {403, 404}
         if reply.status_code >= 500 or not (may or reply.status_code in refusals):
             yield f"{step} answered {reply.status_code}"

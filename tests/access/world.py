@@ -41,6 +41,10 @@ class World:
         """The id of what the course's teacher makes by a POST."""
         return self.teacher.call("POST", self.fill(path), self.fill(body), **options)["id"]
 
+    def first(self, path):
+        """The id of the first in a list."""
+        return self.api.items(self.fill(path))[0]["id"]
+
     def fill(self, value):
         if isinstance(value, dict):
             return {name: self.fill(each) for name, each in value.items()}

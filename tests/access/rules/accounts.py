@@ -19,7 +19,7 @@ RULES = {
     "finish_oidc_sign_in": Rule(OPEN, query={"code": "a guess", "state": "a guess"}),
     "get_me": Rule(OWN),
     "change_password": Rule(OWN, {"password": "too short"}),
-    "sign_out_everywhere": Rule(OWN),
+    "sign_out_everywhere": Rule(OWN, signs_out=True),
     "create_account": Rule(ADMIN, {"email": NOBODY, "name": "N", "role": "admin"}),
     "list_accounts": Rule(ADMIN),
     "get_account": Rule(ADMIN),

@@ -3,7 +3,7 @@ from tests.access.rule import ADMIN, MANAGE, OWN, READ, Rule
 NEWCOMER = {"student_id": "a newcomer", "name": "N"}
 
 THINGS = {
-    "membership_id": lambda world: world.api.items(f"{world.course.path}/memberships")[0]["id"],
+    "membership_id": lambda world: world.first("/courses/{course_id}/memberships"),
 }
 
 RULES = {

@@ -1,11 +1,7 @@
 from tests.access.rule import ATTEND, MANAGE, Rule
 from tests.support.faces import portrait
 
-THINGS = {
-    "template_id": lambda world: world.api.items(world.fill("/students/{student_id}/photos"))[0][
-        "id"
-    ]
-}
+THINGS = {"template_id": lambda world: world.first("/students/{student_id}/photos")}
 
 RULES = {
     "add_portrait": Rule(MANAGE, file=lambda: portrait(0)),

@@ -2,6 +2,8 @@
 
 import smtplib
 import ssl
+from collections.abc import Iterator
+from contextlib import contextmanager
 from email.errors import MessageError
 from email.headerregistry import Address
 from email.message import EmailMessage
@@ -34,7 +36,7 @@ def deliver(settings: GatewaySettings, letter: Letter, to: str, subject: str, te
     message = _compose(settings, letter, to, subject, text)
     try:
         if settings.smtp_host:
-            _send(settings, settings.smtp_host, message)
+            _send(settings, message)
         else:
             mail_folder(settings).mkdir(mode=0o700, exist_ok=True)
             path = mail_folder(settings) / f"{letter.created_at:%Y%m%d-%H%M%S-%f}-{letter.id}.eml"
@@ -76,8 +78,23 @@ def _compose(
     return message
 
 
-def _send(settings: GatewaySettings, host: str, message: EmailMessage) -> None:
-    port = settings.smtp_port or _PORTS[settings.smtp_security]
+def try_server(settings: GatewaySettings) -> None:
+    """Connects and logs in, and sends nothing."""
+    with _connected(settings):
+        pass
+
+
+def _send(settings: GatewaySettings, message: EmailMessage) -> None:
+    with _connected(settings) as server:
+        try:
+            server.send_message(message)
+        except smtplib.SMTPNotSupportedError:
+            raise UndeliverableError("the mail server takes only ASCII addresses") from None
+
+
+@contextmanager
+def _connected(settings: GatewaySettings) -> Iterator[smtplib.SMTP]:
+    host, port = settings.smtp_host or "", settings.smtp_port or _PORTS[settings.smtp_security]
     if settings.smtp_security == "tls":
         context = ssl.create_default_context()
         server: smtplib.SMTP = smtplib.SMTP_SSL(host, port, timeout=_TIMEOUT, context=context)
@@ -88,7 +105,4 @@ def _send(settings: GatewaySettings, host: str, message: EmailMessage) -> None:
             server.starttls(context=ssl.create_default_context())
         if settings.smtp_user:
             server.login(settings.smtp_user, settings.smtp_password.get_secret_value())
-        try:
-            server.send_message(message)
-        except smtplib.SMTPNotSupportedError:
-            raise UndeliverableError("the mail server takes only ASCII addresses") from None
+        yield server
