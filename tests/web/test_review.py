@@ -4,10 +4,8 @@ import re
 from datetime import UTC, datetime
 
 import pytest
-from playwright.sync_api import expect
 
 from tests.support.accounts import teacher
-from tests.support.api import Course
 from tests.support.faces import class_photo
 
 pytestmark = pytest.mark.one_database

@@ -12,9 +12,9 @@ export const STATUSES = {
 };
 
 export const SOURCES = {
-  manual: "Marked by hand",
-  confirmed: "Face confirmed",
-  photo: "Matched in a photo",
+  manual: "By hand",
+  confirmed: "Confirmed",
+  photo: "In a photo",
   leave: "On leave",
   closing: "Not seen in class",
 };

@@ -29,7 +29,8 @@ export function createViewer({ photo, fullUrl, legend = [], drawLabel, onPick, o
   });
   const preview = loadInto(image, photo.preview_url);
 
-  const drawButton = iconButton("draw", drawLabel, () => (drawing ? stopDrawing() : startDrawing()), { "aria-pressed": false });
+  const toggleDrawing = () => (drawing ? stopDrawing() : startDrawing());
+  const drawButton = button("Draw", toggleDrawing, { kind: "quiet.small", symbol: "draw", "aria-label": drawLabel, "aria-pressed": false });
   const tools = h("div.tools",
     h("div.legend.grow", legend.map(([kind, label]) => h(`span.key.${kind}`, label))),
     drawButton,
