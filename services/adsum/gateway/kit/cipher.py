@@ -39,6 +39,9 @@ class Cipher:
     def open(self, sealed: bytes, place: str) -> bytes:
         return self._open(sealed, _tag(place))
 
+    def needs_resealing(self, value: bytes) -> bool:
+        return value[:HEADER_BYTES] in self.other_headers
+
     def reseal(self, sealed: bytes) -> bytes:
         """The same data for the same place, under the first secret."""
         tag = sealed[HEADER_BYTES : HEADER_BYTES + _PLACE_BYTES]

@@ -13,7 +13,7 @@ _SECONDS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60)
 REQUEST_SECONDS = Histogram(
     "adsum_request_seconds", "Time to answer.", ["method", "route", "status"], buckets=_SECONDS
 )
-JOB_ATTEMPTS = Counter("adsum_job_attempts", "Attempts at a job.", ["job", "outcome"])
+JOB_ATTEMPTS = Counter("adsum_job_attempts", "Attempts at a job.", ["task", "outcome"])
 STORE_FAILURES = Counter("adsum_store_failures", "Calls that the photo store failed.")
 _STAGE_SECONDS = Histogram(
     "adsum_stage_seconds", "Time in one stage of a photo's path.", ["stage"], buckets=_SECONDS

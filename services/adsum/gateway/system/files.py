@@ -17,7 +17,7 @@ def files_in_use(db: orm.Session) -> set[UUID]:
     """Another feature's column joins these by declaring `info={"stored_file": True}`."""
     columns = (column for table in Table.metadata.sorted_tables for column in table.columns)
     queries = [select(column) for column in columns if column.info.get("stored_file")]
-    queries.append(select(Photo.id))
+    queries.append(select(Photo.id).filter_by(purged_at=None))
     return {file_id for query in queries for file_id in db.scalars(query) if file_id}
 
 

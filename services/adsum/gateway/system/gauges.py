@@ -6,11 +6,14 @@ from contextlib import contextmanager
 from prometheus_client import REGISTRY, start_http_server
 from prometheus_client.core import GaugeMetricFamily as Gauge
 from prometheus_client.registry import Collector
+from sqlalchemy import func, select
 from sqlalchemy.exc import OperationalError
 
 from adsum.errors import AdsumError
+from adsum.gateway.kit.database import now
 from adsum.gateway.kit.problems import UnavailableError
 from adsum.gateway.kit.work import Runtime
+from adsum.gateway.photos.tables import Photo, PhotoState
 from adsum.gateway.system.replicas import live_replicas
 
 
@@ -35,6 +38,11 @@ class Gauges(Collector):
     def _database(self) -> Iterator[Gauge]:
         with self._runtime.work() as work:
             yield Gauge("adsum_gateways", "Gateways that are alive.", len(live_replicas(work.db)))
+            pending = select(func.count(), func.min(Photo.created_at))
+            count, oldest = work.db.execute(pending.where(Photo.state == PhotoState.PENDING)).one()
+        yield Gauge("adsum_pending_photos", "Class photos that wait for inference.", count)
+        waited = (now() - oldest).total_seconds() if oldest else 0
+        yield Gauge("adsum_oldest_pending_photo_seconds", "How long the first has waited.", waited)
         jobs = Gauge("adsum_jobs", "Jobs that have not finished.", labels=["state"])
         for state, count in self._runtime.jobs.depth().items():
             jobs.add_metric([state], count)

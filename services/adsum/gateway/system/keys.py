@@ -30,6 +30,10 @@ def held_keys(settings: GatewaySettings) -> list[str]:
     return own + [key.strip() for key in listed if key.strip()]
 
 
+def key_source(settings: GatewaySettings) -> str:
+    return "ADSUM_ENCRYPTION_KEY" if settings.encryption_key else str(settings.data_dir / KEY_FILE)
+
+
 def read_key_file(path: Path) -> list[str]:
     try:
         return path.read_text(errors="replace").split()
@@ -58,10 +62,10 @@ def checked_cipher(db: orm.Session, settings: GatewaySettings) -> Cipher:
         )
     cipher = Cipher(*keys)
     if not keys_in_use(db) <= set(cipher.key_ids):
-        source = "ADSUM_ENCRYPTION_KEY" if settings.encryption_key else path
         raise AdsumError(
-            f"{source} is not the key that this database was encrypted with. To change keys, keep "
-            "the earlier one in ADSUM_OTHER_ENCRYPTION_KEYS until `adsum rotate-key` has finished."
+            f"{key_source(settings)} is not the key that this database was encrypted with. To "
+            "change keys, keep the earlier one in ADSUM_OTHER_ENCRYPTION_KEYS until "
+            "`adsum rotate-key` has finished."
         )
     return cipher
 
