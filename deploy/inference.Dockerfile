@@ -6,9 +6,10 @@ COPY pyproject.toml requirements.lock README.md LICENSE ./
 COPY services services
 RUN pip install --no-cache-dir --constraint requirements.lock ".${EXTRAS}" \
     && useradd --uid 10001 --create-home adsum
-USER adsum
+USER 10001
 WORKDIR /home/adsum
 # The detector is fetched now, so that the container needs no network to start.
 RUN adsum models fetch
+ENV ADSUM_LOG_FORMAT=json
 EXPOSE 50051
 CMD ["adsum", "inference", "--host", "0.0.0.0"]
