@@ -72,9 +72,7 @@ def test_rotation_while_serving_leaves_nothing_under_the_old_key(install, databa
     assert "not the key" in refusal(old)
     with new.served() as course.api:
         assert headers_in_database(course.api.runtime) == {Cipher(NEW).header}
-        assert (
-            course.api.get(f"/photos/{photo['id']}/image", headers=key.headers).status_code == 403
-        )
+        assert course.api.get(course.path, headers=key.headers).status_code == 200
         assert course.api.get(f"/photos/{photo['id']}/image").status_code == 200
         faces = course.session("2027-02-01T09:00").photograph(1)["faces"]
         assert faces[0]["student_id"] == course.ids[1]

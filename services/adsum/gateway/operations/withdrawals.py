@@ -20,7 +20,7 @@ class Withdrawals:
 
     def __init__(self, work: Work, same_records: bool) -> None:
         self._work, self._same_records = work, same_records
-        self._ids = {pk: id_ for pk, id_ in work.db.execute(select(Student.id, Student.student_id))}
+        self._ids = dict(work.db.execute(select(Student.id, Student.student_id)).all())
         self._by_number = self._latest(granted=False)
         self._by_id = {self._ids[pk]: at for pk, at in self._by_number.items()}
 
@@ -46,7 +46,6 @@ class Withdrawals:
         return by_number or self._by_id.get(student.student_id, _NEVER)
 
     def _latest(self, granted: bool) -> dict[int, datetime]:
-        latest = select(Consent.student_pk, func.max(Consent.recorded_at)).filter_by(
-            granted=granted
-        )
-        return {pk: at for pk, at in self._work.db.execute(latest.group_by(Consent.student_pk))}
+        latest = select(Consent.student_pk, func.max(Consent.recorded_at))
+        latest = latest.filter_by(granted=granted).group_by(Consent.student_pk)
+        return dict(self._work.db.execute(latest).all())
