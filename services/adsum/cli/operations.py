@@ -66,9 +66,7 @@ def restore(
     exit_on_sigterm()
     keys = read_key_file(key_file) if key_file else []
     done = restoring.restore(GatewaySettings.read(data_dir=data_dir), file, keys, replace)
-    typer.echo(
-        f"Restored the backup of {done.made_at:%Y-%m-%d %H:%M} UTC: {done.files} files."
-    )
+    typer.echo(f"Restored the backup of {done.made_at:%Y-%m-%d %H:%M} UTC: {done.files} files.")
     if done.withdrawn:
         typer.echo(f"Students who have withdrawn since, and have no face data: {done.withdrawn}.")
     if done.deleted:
