@@ -3,13 +3,15 @@ import uuid
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from sqlalchemy import event
+from sqlalchemy import delete, event
 
 from adsum.gateway.attendance.events import Change
 from adsum.gateway.attendance.rules import Source, Status
 from adsum.gateway.attendance.service import mark
 from adsum.gateway.feed.publish import publish_changes
+from adsum.gateway.lti.tables import Link
 from adsum.gateway.sessions.tables import ClassSession
+from adsum.gateway.webhooks.tables import Webhook
 from tests.support.api import Course
 
 
@@ -46,6 +48,9 @@ def test_the_feed_tells_a_sessions_story_once(course):
     assert reader.news() == []
     session.do("reopen")
     assert reader.news()[-1]["type"] == "session.reopened"
+    course.api.call("DELETE", course.path)
+    last = brief(reader.news())
+    assert {("record.changed", course.ids[0], None), ("session.deleted", None, None)} < set(last)
 
 
 def test_a_deleted_student_is_named_nowhere(api, course):
@@ -111,6 +116,8 @@ def test_with_no_listener_any_number_of_changes_costs_one_statement(course, gate
     statements, session_id = [], uuid.UUID(course.session().id)
     with gateway.runtime.work() as work:
         session = work.db.get(ClassSession, session_id)
+        for listener in (Webhook, Link):
+            work.db.execute(delete(listener))
         event.listen(work.db.connection(), "before_cursor_execute", lambda *a: statements.append(1))
         change = Change(session.id, 1, Status.UNCONFIRMED, Status.PRESENT, Source.PHOTO)
         publish_changes(work, [change] * 300)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from adsum.gateway.idempotency.replay import HEADER, KEY_PATTERN
 from adsum.gateway.kit.problems import MEDIA_TYPE, Problem
 
 DESCRIPTION = """\
@@ -21,6 +22,14 @@ _PROBLEMS = {
     "503": "The service is busy, or a part of it is down. See `Retry-After`.",
 }
 
+_IDEMPOTENCY_KEY = {
+    "name": HEADER,
+    "in": "header",
+    "required": False,
+    "description": "Sent again within 24 hours, a request gets its first reply and does nothing.",
+    "schema": {"type": "string", "pattern": KEY_PATTERN},
+}
+
 
 def complete(document: dict[str, Any], guarded: set[str]) -> dict[str, Any]:
     """`guarded` holds the ids of the operations that need a key."""
@@ -35,10 +44,12 @@ def complete(document: dict[str, Any], guarded: set[str]) -> dict[str, Any]:
         for status, meaning in _PROBLEMS.items()
     }
     for operations in document["paths"].values():
-        for operation in operations.values():
+        for method, operation in operations.items():
             operation["security"] = [{"bearer": []}] if operation["operationId"] in guarded else []
             for status in _PROBLEMS:
                 operation["responses"][status] = {"$ref": f"#/components/responses/Problem{status}"}
+            if method == "post" and operation["security"]:
+                operation.setdefault("parameters", []).append(_IDEMPOTENCY_KEY)
     # Client generators recognise a file by OpenAPI 3.0's word for it.
     for schema in components["schemas"].values():
         for field in schema.get("properties", {}).values():

@@ -1,12 +1,7 @@
-"""Works through a webhook's deliveries.
-
-A webhook has one job at a time, not one for each delivery. So closing a class of 300 queues one
-job, and a receiver that hangs holds one worker.
-"""
+"""Works through a webhook's deliveries."""
 
 import time
 from datetime import datetime, timedelta
-from uuid import UUID
 
 from sqlalchemy import func, select
 
@@ -17,27 +12,24 @@ from adsum.gateway.kit.work import Runtime, Work
 from adsum.gateway.webhooks.schemas import Outcome
 from adsum.gateway.webhooks.sending import send
 from adsum.gateway.webhooks.tables import Attempt, Delivery, DeliveryState, Webhook
+from adsum.gateway.webhooks.turns import TURN_SECONDS
 
 # Seconds between a delivery's attempts: about three days in all.
 WAITS = (2, 10, 60, 300, 1800, 7200, 5 * 3600, 10 * 3600, 14 * 3600, 20 * 3600, 24 * 3600)
 _LONGEST_PAUSE = 300
-_TURN_SECONDS = 20
 _DOWN = (None, 429, 502, 503, 504)
 _GONE = 410
 
 
 def wake(work: Work, webhook: Webhook, at: datetime) -> None:
-    """Has a job look at the webhook by then. The webhook must be locked."""
-    if webhook.enabled and (webhook.wake_at is None or at < webhook.wake_at):
-        webhook.wake_at, webhook.turn = at, webhook.turn + 1
-        delay = max((at - now()).total_seconds(), 0)
-        work.runtime.jobs.enqueue(work, send_due, str(webhook.id), webhook.turn, delay=delay)
+    if webhook.enabled:
+        webhook.wake(work, send_due, at)
 
 
 @task("send_webhook")
 def send_due(runtime: Runtime, webhook_id: str, turn: int) -> None:
-    ours = (Webhook.id == UUID(webhook_id)) & (Webhook.turn == turn)
-    until = time.monotonic() + _TURN_SECONDS
+    ours = Webhook.at_turn(webhook_id, turn)
+    until = time.monotonic() + TURN_SECONDS
     while time.monotonic() < until:
         with runtime.work() as work:
             webhook = work.db.scalar(select(Webhook).where(ours, Webhook.enabled))

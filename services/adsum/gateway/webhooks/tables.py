@@ -7,6 +7,7 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from adsum.gateway.feed.tables import Event, EventType
 from adsum.gateway.kit.database import Created, Id, Serial, Table, belongs_to
+from adsum.gateway.webhooks.turns import TakesTurns
 
 
 class DeliveryState(StrEnum):
@@ -15,10 +16,9 @@ class DeliveryState(StrEnum):
     FAILED = "failed"
 
 
-class Webhook(Table):
+class Webhook(TakesTurns):
     __tablename__ = "webhooks"
 
-    id: Mapped[Id]
     url: Mapped[str]
     description: Mapped[str]
     course_id: Mapped[UUID | None] = belongs_to("courses")
@@ -30,9 +30,6 @@ class Webhook(Table):
     old_secret_until: Mapped[datetime | None]
     # Attempts in a row that found the receiver down.
     failures: Mapped[int] = mapped_column(default=0)
-    # When its job is due, until that job ends. Only the job with the latest `turn` sends.
-    wake_at: Mapped[datetime | None]
-    turn: Mapped[int] = mapped_column(BigInteger, default=0)
 
 
 class Attempt(Table):

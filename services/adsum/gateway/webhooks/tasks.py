@@ -8,12 +8,12 @@ from adsum.gateway.feed.tables import Event
 from adsum.gateway.kit.database import lock_all, now
 from adsum.gateway.kit.jobs import task
 from adsum.gateway.kit.work import Runtime, Work
-from adsum.gateway.webhooks.dispatch import wake
+from adsum.gateway.webhooks.dispatch import send_due
 from adsum.gateway.webhooks.service import queue_events
 from adsum.gateway.webhooks.tables import Delivery, Webhook
+from adsum.gateway.webhooks.turns import replace_lost_jobs
 
 LOG_KEPT = timedelta(days=30)
-_OVERDUE = timedelta(minutes=5)
 
 
 @listens_while(Webhook)
@@ -31,10 +31,7 @@ def queue_deliveries(work: Work, events: Sequence[Event]) -> None:
 
 @task("tend_webhooks", cron="*/5 * * * *")
 def tend_webhooks(runtime: Runtime) -> None:
-    """Replaces jobs that were lost, as they are in a restore, and trims the log."""
     with runtime.work() as work:
-        for webhook in lock_all(work.db, Webhook, Webhook.wake_at < now() - _OVERDUE):
-            webhook.wake_at = None
-            wake(work, webhook, now())
+        replace_lost_jobs(work, Webhook, send_due)
     with runtime.work() as work:
         work.db.execute(delete(Delivery).where(Delivery.queued_at < now() - LOG_KEPT))

@@ -82,6 +82,40 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("name", name=op.f("installation_pk")),
     )
     op.create_table(
+        "lti_keys",
+        sa.Column("number", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("public", sa.JSON(), nullable=False),
+        sa.Column("sealed_private", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("number", name=op.f("lti_keys_pk")),
+    )
+    op.create_table(
+        "lti_nonces",
+        sa.Column("nonce", sa.String(), nullable=False),
+        sa.Column("used_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("nonce", name=op.f("lti_nonces_pk")),
+    )
+    with op.batch_alter_table("lti_nonces", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("lti_nonces_used_at_ix"), ["used_at"], unique=False)
+
+    op.create_table(
+        "lti_platforms",
+        sa.Column("id", sa.Uuid(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("issuer", sa.String(), nullable=False),
+        sa.Column("client_id", sa.String(), nullable=False),
+        sa.Column("deployment_ids", sa.JSON(), nullable=False),
+        sa.Column("authorization_url", sa.String(), nullable=False),
+        sa.Column("token_url", sa.String(), nullable=False),
+        sa.Column("token_audience", sa.String(), nullable=True),
+        sa.Column("jwks_url", sa.String(), nullable=False),
+        sa.Column("origins", sa.JSON(), nullable=False),
+        sa.Column("timezone", sa.String(), nullable=False),
+        sa.Column("trust_student_ids", sa.Boolean(), nullable=False),
+        sa.Column("enabled", sa.Boolean(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("lti_platforms_pk")),
+    )
+    op.create_table(
         "outbox",
         sa.Column("id", sa.Uuid(), nullable=False),
         sa.Column("content", sa.LargeBinary(), nullable=False),
@@ -252,6 +286,48 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("leave_student_pk_ix"), ["student_pk"], unique=False)
 
     op.create_table(
+        "lti_links",
+        sa.Column("course_id", sa.Uuid(), nullable=False),
+        sa.Column("platform_id", sa.Uuid(), nullable=False),
+        sa.Column("deployment_id", sa.String(), nullable=False),
+        sa.Column("context_id", sa.String(), nullable=False),
+        sa.Column("title", sa.String(), nullable=False),
+        sa.Column("launched_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("sync_roster", sa.Boolean(), nullable=False),
+        sa.Column("members_url", sa.String(), nullable=True),
+        sa.Column("roster_due", sa.Boolean(), nullable=False),
+        sa.Column("roster_synced_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("roster_problem", sa.String(), nullable=True),
+        sa.Column("send_grades", sa.Boolean(), nullable=False),
+        sa.Column("grade_scopes", sa.JSON(), nullable=False),
+        sa.Column("line_items_url", sa.String(), nullable=True),
+        sa.Column("line_item_url", sa.String(), nullable=True),
+        sa.Column("grades_due", sa.Boolean(), nullable=False),
+        sa.Column("grades_sent_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("grades_problem", sa.String(), nullable=True),
+        sa.Column("failures", sa.Integer(), nullable=False),
+        sa.Column("id", sa.Uuid(), nullable=False),
+        sa.Column("wake_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("turn", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["course_id"], ["courses.id"], name=op.f("lti_links_course_id_fk"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["platform_id"],
+            ["lti_platforms.id"],
+            name=op.f("lti_links_platform_id_fk"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("lti_links_pk")),
+        sa.UniqueConstraint("course_id", name=op.f("lti_links_course_id_uq")),
+        sa.UniqueConstraint(
+            "platform_id",
+            "deployment_id",
+            "context_id",
+            name=op.f("lti_links_platform_id_deployment_id_context_id_uq"),
+        ),
+    )
+    op.create_table(
         "sections",
         sa.Column("id", sa.Uuid(), nullable=False),
         sa.Column("course_id", sa.Uuid(), nullable=False),
@@ -264,7 +340,6 @@ def upgrade() -> None:
     )
     op.create_table(
         "webhooks",
-        sa.Column("id", sa.Uuid(), nullable=False),
         sa.Column("url", sa.String(), nullable=False),
         sa.Column("description", sa.String(), nullable=False),
         sa.Column("course_id", sa.Uuid(), nullable=True),
@@ -275,6 +350,7 @@ def upgrade() -> None:
         sa.Column("sealed_old_secret", sa.LargeBinary(), nullable=True),
         sa.Column("old_secret_until", sa.DateTime(timezone=True), nullable=True),
         sa.Column("failures", sa.Integer(), nullable=False),
+        sa.Column("id", sa.Uuid(), nullable=False),
         sa.Column("wake_at", sa.DateTime(timezone=True), nullable=True),
         sa.Column("turn", sa.BigInteger(), nullable=False),
         sa.ForeignKeyConstraint(
@@ -323,6 +399,30 @@ def upgrade() -> None:
         batch_op.create_index(
             batch_op.f("external_identities_account_id_ix"), ["account_id"], unique=False
         )
+
+    op.create_table(
+        "lti_grades",
+        sa.Column("link_id", sa.Uuid(), nullable=False),
+        sa.Column(
+            "student_pk", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False
+        ),
+        sa.Column("user_id", sa.String(), nullable=False),
+        sa.Column("grade", sa.Double(), nullable=True),
+        sa.Column("sent_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("refusal", sa.Integer(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["link_id"], ["lti_links.id"], name=op.f("lti_grades_link_id_fk"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["student_pk"],
+            ["students.id"],
+            name=op.f("lti_grades_student_pk_fk"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("link_id", "student_pk", name=op.f("lti_grades_pk")),
+    )
+    with op.batch_alter_table("lti_grades", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("lti_grades_student_pk_ix"), ["student_pk"], unique=False)
 
     op.create_table(
         "memberships",
