@@ -30,13 +30,17 @@ def read_register(work: Work, session: ClassSession) -> RegisterReply:
         .where(Photo.session_id == session.id, Face.decision == Decision.SUGGESTED)
     )
     waiting = {pk for pk in suggested if pk in records and records[pk].source in BY_DEFAULT}
-    pending = Photo.session_id == session.id, Photo.state == PhotoState.PENDING
     return RegisterReply(
         state=session.state,
         open_suggestions=len(waiting),
-        pending_photos=work.db.execute(select(func.count()).where(*pending)).scalar_one(),
+        pending_photos=count_pending(work, session),
         records=[*records.values()],
     )
+
+
+def count_pending(work: Work, session: ClassSession) -> int:
+    photos = select(func.count(Photo.id)).filter_by(session_id=session.id, state=PhotoState.PENDING)
+    return work.db.execute(photos).scalar_one()
 
 
 def mark(work: Work, session: ClassSession, student_id: str, status: Status | None) -> RecordReply:

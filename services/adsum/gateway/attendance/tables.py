@@ -22,7 +22,7 @@ class Record(Table):
     mark: Mapped[Status | None]
     marked_at: Mapped[datetime | None]
     # When it last became absent, from which the time for a dispute runs.
-    absent_since: Mapped[datetime | None]
+    absent_since: Mapped[datetime | None] = mapped_column(index=True)
     # When the student was emailed of that. A session sends them one such email at most.
     told_at: Mapped[datetime | None]
 

@@ -47,7 +47,9 @@ class PhotoFaces:
         """Name, confirm or clear a face. The student's name comes off any other face."""
         if other := self.bearing(student_pk, but=face):
             self.name(other, None)
-        me, agrees = self._work.caller.name, face.student_pk == student_pk
+        caller, agrees = self._work.caller, face.student_pk == student_pk
+        # Someone's keys are that same person.
+        me = str(caller.account_id or "admin key")
         people = sorted({*face.decided_by, me}) if agrees else [me]
         enough = len(people) >= self._work.runtime.settings.confirmations_needed
         counts = enough or (agrees and face.decision == Decision.MATCHED)

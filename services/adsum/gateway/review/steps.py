@@ -109,11 +109,11 @@ def step(work: Work, session: ClassSession, action: str) -> Iterator[Editing]:
     editing.save()
     if editing.difference != Difference():
         difference = editing.difference.model_dump(mode="json")
-        who = work.caller.name
+        who = work.caller.id
         work.add(Step(session_id=session.id, made_by=who, action=action, difference=difference))
 
 
 def last_step(work: Work, session: ClassSession) -> Step | None:
     """The caller's own: a teacher never undoes a colleague's work by accident."""
-    own = select(Step).filter_by(session_id=session.id, made_by=work.caller.name)
+    own = select(Step).filter_by(session_id=session.id, made_by=work.caller.id)
     return work.db.scalar(own.order_by(Step.id.desc()).limit(1))

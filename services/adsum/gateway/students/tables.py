@@ -25,5 +25,8 @@ class Consent(Table):
     id: Mapped[Serial]
     student_pk: Mapped[int] = belongs_to("students")
     granted: Mapped[bool]
+    notice_version: Mapped[int]
+    # Otherwise staff recorded it for them.
+    by_student: Mapped[bool]
     recorded_by: Mapped[str]
     recorded_at: Mapped[Created]

@@ -17,7 +17,8 @@ from adsum.gateway.kit.routing import (
 )
 from adsum.gateway.students.service import reach_student
 from adsum.gateway.templates import archives, bulk, service, vault
-from adsum.gateway.templates.schemas import PortraitsReply, TemplateReply
+from adsum.gateway.templates.lookalikes import find_lookalikes
+from adsum.gateway.templates.schemas import LookalikesReply, PortraitsReply, TemplateReply
 from adsum.gateway.templates.tables import Template
 from adsum.vision.decode import MAX_BYTES
 
@@ -41,6 +42,13 @@ def add_portraits(work: WorkDep, course_id: UUID, file: list[UploadFile]) -> Por
     course = work.reach(Course, course_id, Permission.MANAGE)
     files = [found for sent in file for found in archives.files_in(sent.filename or "", sent.file)]
     return bulk.enrol_portraits(work, course, files)
+
+
+@router.get("/courses/{course_id}/lookalikes")
+def list_lookalikes(work: WorkDep, course_id: UUID) -> LookalikesReply:
+    """Pairs of students on the course who seem to be enrolled with one face. Unpaged."""
+    course = work.reach(Course, course_id, Permission.MANAGE)
+    return LookalikesReply(items=find_lookalikes(work, course))
 
 
 @router.get("/students/{student_id}/photos")

@@ -3,11 +3,23 @@
 from urllib.parse import quote
 from uuid import UUID
 
-from sqlalchemy import ColumnElement, select
+from sqlalchemy import ColumnElement, Select, select
 
 from adsum.gateway.kit.work import Work
 from adsum.gateway.students.tables import Student
+from adsum.gateway.templates.schemas import Portrayed
 from adsum.gateway.templates.tables import Pose, Template
+
+
+def portrayed(work: Work, students: Select[int]) -> dict[int, Portrayed]:
+    """By `Student.id`, in order of `student_id`."""
+    which = Student.id.in_(students.correlate(None))
+    urls = portrait_urls(work, which)
+    rows = select(Student.id, Student.student_id, Student.name).order_by(Student.student_id)
+    return {
+        key: Portrayed(student_id=student_id, name=name, portrait_url=urls.get(student_id))
+        for key, student_id, name in work.db.execute(rows.where(which))
+    }
 
 
 def portrait_urls(work: Work, students: ColumnElement[bool]) -> dict[str, str]:

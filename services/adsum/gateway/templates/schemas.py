@@ -14,6 +14,21 @@ class TemplateReply(Reply):
     created_at: datetime
 
 
+class Portrayed(Reply):
+    student_id: str
+    name: str
+    portrait_url: str | None
+
+
+class Lookalike(Reply):
+    students: list[Portrayed] = Field(description="Two.")
+    score: float = Field(description="The probability that they have one face; twins do.")
+
+
+class LookalikesReply(Reply):
+    items: list[Lookalike]
+
+
 class PortraitOutcome(Reply):
     file: str
     student_id: str | None

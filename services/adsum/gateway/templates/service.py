@@ -13,11 +13,11 @@ from adsum.gateway.kit.work import Runtime, Work
 from adsum.gateway.photos.tables import Face
 from adsum.gateway.students.tables import Student
 from adsum.gateway.templates import vault
-from adsum.gateway.templates.tables import Template
+from adsum.gateway.templates.tables import Pose, Template
 from adsum.vision import detections
 from adsum.vision.align import KEPT_SIDE, align, refine
 from adsum.vision.arrays import Floats, Pixels
-from adsum.vision.decode import encode_jpeg, read_photo
+from adsum.vision.decode import PhotoFile, encode_jpeg, read_photo
 from adsum.vision.portrait import find_subject
 
 MAX_PORTRAITS = 20
@@ -54,12 +54,18 @@ def embedded(runtime: Runtime, jpegs: Sequence[bytes], model: Model) -> list[Sam
 
 def read_portrait(runtime: Runtime, data: bytes, model: Model) -> Sample:
     """Only the aligned crop of the subject's face outlives this call."""
-    file, networks = read_photo(data), runtime.networks
+    file = read_photo(data)
+    return sample_of(runtime, cut_portrait(runtime, file)[0], model, digest(file.data))
+
+
+def cut_portrait(runtime: Runtime, file: PhotoFile) -> tuple[Pixels, Floats]:
+    """The subject's aligned crop, and their landmarks in the photo."""
+    networks = runtime.networks
     with runtime.pixels.decoded(file) as pixels:
         upright, subject = find_subject(pixels, networks.detect)
         landmarks = refine(upright, detections.landmarks(subject), networks.find_landmarks)
         (crop,) = align(upright, landmarks, KEPT_SIDE)
-    return sample_of(runtime, crop, model, digest(file.data))
+    return crop, landmarks[0]
 
 
 def require_consent(student: Student) -> None:
@@ -70,18 +76,24 @@ def require_consent(student: Student) -> None:
         )
 
 
-def add_portrait(work: Work, student: Student, sample: Sample) -> Template:
+def add_portrait(
+    work: Work, student: Student, sample: Sample, pose: Pose | None = None
+) -> Template:
+    """With a pose it is a selfie, and replaces the one before."""
     # The lock keeps a withdrawal of consent from passing between the check and the insert.
     work.lock(student)
     require_consent(student)
+    if pose:
+        work.db.execute(delete(Template).filter_by(student_pk=student.id, pose=pose))
+        return _add(work, student, sample, pose=pose)
     portraits = work.db.scalars(
-        select(Template).filter_by(student_pk=student.id, face_id=None)
+        select(Template).filter_by(student_pk=student.id, face_id=None, pose=None)
     ).all()
     if same := next((known for known in portraits if known.digest == sample.digest), None):
         return same
     if len(portraits) >= MAX_PORTRAITS:
         raise ConflictError(f"A student has {MAX_PORTRAITS} portraits at most. Delete one first.")
-    return _add(work, student, sample, None)
+    return _add(work, student, sample)
 
 
 def learn_face(work: Work, student: Student, face: Face, sample: Sample) -> None:
@@ -103,12 +115,19 @@ def find_template(work: Work, student: Student, template_id: UUID) -> Template:
     return template
 
 
-def _add(work: Work, student: Student, sample: Sample, face_id: UUID | None) -> Template:
+def _add(
+    work: Work,
+    student: Student,
+    sample: Sample,
+    face_id: UUID | None = None,
+    pose: Pose | None = None,
+) -> Template:
     template_id = uuid4()
     template = Template(
         id=template_id,
         student_pk=student.id,
         face_id=face_id,
+        pose=pose,
         digest=sample.digest,
         crop=vault.seal_crop(work.runtime, template_id, sample.jpeg),
         embedding=vault.seal_embedding(work.runtime, template_id, sample.embedding),

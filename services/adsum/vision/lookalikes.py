@@ -1,0 +1,45 @@
+"""Finds one face that is enrolled as two students."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from adsum.vision.arrays import Indices
+from adsum.vision.calibration import Calibration
+from adsum.vision.evidence import Gallery, terms
+
+
+def lookalikes(gallery: Gallery, calibration: Calibration) -> dict[tuple[int, int], float]:
+    """The pairs of owners, the lower first, whom a class photo would match as each other.
+
+    The calibration is fitted to a photo in which each person shows once and is enrolled once at
+    most. So the class is halved, in enough ways to part every pair, and one half's templates are
+    shown to the other half as such photos.
+    """
+    students, places = np.unique(gallery.owners, return_inverse=True)
+    pairs: dict[tuple[int, int], float] = {}
+    for bit in range(max(len(students) - 1, 0).bit_length()):
+        for side in (0, 1):
+            shown = (places >> bit) % 2 == side
+            others = Gallery(gallery.embeddings[~shown], places[~shown])
+            enrolled = np.unique(others.owners)
+            for photo in _photos(np.flatnonzero(shown), places):
+                found = terms(gallery.embeddings[photo], others, calibration.portrait_length)
+                log_ratios = sum(calibration.weights[name] * term for name, term in found.items())
+                # As for a face in a photo: it is as likely a stranger's as any one student's.
+                chances = 1 / (1 + len(students) * np.exp(-np.clip(log_ratios, -30, 30)))
+                for face, column in np.argwhere(chances >= calibration.matched):
+                    one, other = sorted((places[photo[face]], enrolled[column]))
+                    # A pair is judged only in the first halving that parts it.
+                    if (one ^ other) % 2**bit == 0:
+                        pair = int(students[one]), int(students[other])
+                        pairs[pair] = max(pairs.get(pair, 0), float(chances[face, column]))
+    return pairs
+
+
+def _photos(templates: Indices, places: Indices) -> Iterator[Indices]:
+    """Each student's first template, then each one's second, and so on."""
+    while len(templates):
+        _, firsts = np.unique(places[templates], return_index=True)
+        yield templates[firsts]
+        templates = np.delete(templates, firsts)
