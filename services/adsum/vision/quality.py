@@ -25,7 +25,7 @@ def sharpness(crop: Pixels) -> float:
     It is taken in the worst direction, since a shaken camera blurs only one.
     """
     grey = resize(_grey(crop), _SIDE, _SIDE).astype(np.float32)
-    softer = cv2.GaussianBlur(grey, (0, 0), 1)
+    softer = cv2.GaussianBlur(grey, (0, 0), 1).astype(np.float32)
     return 1 - float((_detail(softer) / _detail(grey)).max())
 
 

@@ -55,7 +55,7 @@ def claim_replies(work: Work, claims: Sequence[Claim]) -> list[ClaimReply]:
     owners = select(Student.id).where(Student.id.in_({claim.student_pk for claim in claims}))
     students = portrayed(work, owners)
     faces = select(Face.id, Face.tile).where(Face.id.in_({claim.face_id for claim in claims}))
-    tiles: dict[UUID | None, int] = {key: tile for key, tile in work.db.execute(faces)}
+    tiles: dict[UUID | None, int] = {row.id: row.tile for row in work.db.execute(faces)}
     return [
         ClaimReply(
             **dict(OwnClaim.model_validate(claim)),

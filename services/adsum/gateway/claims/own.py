@@ -149,5 +149,5 @@ def _nameless(work: Work, photo: Photo) -> NamelessPhoto:
         height=photo.height,
         preview_url=f"{url}?max_side={PREVIEW_SIDE}",
         image_url=url,
-        faces=[NamelessFace(id=key, box=box) for box, key in sorted(faces.tuples())],
+        faces=[NamelessFace(id=key, box=box) for box, key in sorted(faces)],
     )

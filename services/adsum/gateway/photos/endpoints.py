@@ -67,7 +67,7 @@ def get_face_sheet(work: WorkDep, photo_id: UUID) -> JpegResponse:
     """Every face in the photo as one picture: squares of 96 pixels, 16 to a row, by `tile`."""
     photo = work.reach(Photo, photo_id, Permission.ATTEND)
     boxes = work.db.execute(select(Face.tile, Face.box).filter_by(photo_id=photo.id))
-    return JpegResponse(views.face_sheet(work.runtime, photo, dict(boxes.tuples().all())))
+    return JpegResponse(views.face_sheet(work.runtime, photo, dict(boxes.all())))
 
 
 @router.delete("/photos/{photo_id}", status_code=204)

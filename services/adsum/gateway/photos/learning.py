@@ -47,7 +47,7 @@ def learn_named_faces(runtime: Runtime, photo_id: UUID) -> None:
         if not lock(work.db, photo.session):
             return
         students = {student.id: student for student in lock_all(work.db, Student, consenting)}
-        for face in lock_all(work.db, Face, Face.id.in_(owners), Face.to_learn):
+        for face in lock_all(work.db, Face, Face.id.in_(owners) & Face.to_learn):
             if face.student_pk != owners[face.id]:  # Renamed meanwhile; its own turn follows.
                 continue
             face.to_learn = False

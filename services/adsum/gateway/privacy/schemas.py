@@ -54,7 +54,6 @@ class ConsentEntry(Reply):
     granted: bool
     notice_version: int
     by_student: bool = Field(description="False: staff recorded it, as from a signed form.")
-    recorded_by: str
     recorded_at: datetime
 
 

@@ -32,7 +32,7 @@ def name_faces(work: WorkDep, session_id: UUID, body: NamesBody) -> FacesReply:
     session = work.reach(ClassSession, session_id, Permission.ATTEND)
     names = {f.id: _member(work, session.course_id, f.student_id) for f in body.faces}
     in_session = select(Face.id, Face.photo_id).join(Face.photo).filter_by(session_id=session.id)
-    photos = dict(work.db.execute(in_session.where(Face.id.in_(names))).tuples().all())
+    photos = dict(work.db.execute(in_session.where(Face.id.in_(names))).all())
     if missing := names.keys() - photos.keys():
         raise NotFoundError(f"This session has no face {missing.pop()}.")
     named = [(photos[face_id], student_pk) for face_id, student_pk in names.items() if student_pk]

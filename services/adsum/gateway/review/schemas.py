@@ -24,7 +24,8 @@ class ReviewFace(FaceReply):
 
 class ReviewStudent(RecordReply):
     consents: bool
-    portrait_url: str | None = Field(description="Null: no photo can match this student.")
+    enrolled: bool = Field(description="A photo can match this student.")
+    portrait_url: str | None
 
 
 class Sheet(Reply):

@@ -19,6 +19,7 @@ from adsum.gateway.review.steps import last_step
 from adsum.gateway.sessions.schemas import SessionReply
 from adsum.gateway.sessions.tables import ClassSession
 from adsum.gateway.students.tables import Student
+from adsum.gateway.templates.gallery import with_templates
 from adsum.gateway.templates.portraits import portrait_urls
 from adsum.vision.matching import Decision
 
@@ -56,6 +57,7 @@ def review(work: Work, session: ClassSession) -> ReviewReply:
     faces = face_replies(work, Face.photo_id.in_([photo.id for photo in photos if photo.viewable]))
     listed = Student.student_id.in_([record.student_id for record in register.records])
     consenting = set(db.scalars(select(Student.student_id).where(listed, Student.consents)))
+    enrolled = with_templates(work, consenting)
     portraits = portrait_urls(work, listed)
     settled = {record.student_id for record in register.records if record.source not in BY_DEFAULT}
     last = last_step(work, session)
@@ -74,6 +76,7 @@ def review(work: Work, session: ClassSession) -> ReviewReply:
             ReviewStudent(
                 **dict(record),
                 consents=record.student_id in consenting,
+                enrolled=record.student_id in enrolled,
                 portrait_url=portraits.get(record.student_id),
             )
             for record in register.records

@@ -18,6 +18,7 @@ from adsum.gateway.kit.routing import (
 from adsum.gateway.students.service import reach_student
 from adsum.gateway.templates import archives, bulk, service, vault
 from adsum.gateway.templates.lookalikes import find_lookalikes
+from adsum.gateway.templates.portraits import visible
 from adsum.gateway.templates.schemas import LookalikesReply, PortraitsReply, TemplateReply
 from adsum.gateway.templates.tables import Template
 from adsum.vision.decode import MAX_BYTES
@@ -55,9 +56,9 @@ def list_lookalikes(work: WorkDep, course_id: UUID) -> LookalikesReply:
 def list_templates(
     work: WorkDep, student_id: StudentIdPath, paging: PagingDep
 ) -> Page[TemplateReply]:
-    """The student's portraits, and the faces that teachers named. Oldest first."""
+    """The student's portraits, and the faces named in the caller's courses. Oldest first."""
     student = reach_student(work, student_id, Permission.ATTEND)
-    rows = select(Template).filter_by(student_pk=student.id)
+    rows = select(Template).filter_by(student_pk=student.id).where(visible(work))
     keys = [Template.created_at, Template.id]
     return paging.page(work.db, rows, keys, TemplateReply.model_validate)
 

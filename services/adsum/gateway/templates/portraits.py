@@ -3,9 +3,12 @@
 from urllib.parse import quote
 from uuid import UUID
 
-from sqlalchemy import ColumnElement, Select, select
+from sqlalchemy import ColumnElement, Select, exists, select
 
+from adsum.gateway.kit.access import Permission
 from adsum.gateway.kit.work import Work
+from adsum.gateway.photos.tables import Face, Photo
+from adsum.gateway.sessions.tables import ClassSession
 from adsum.gateway.students.tables import Student
 from adsum.gateway.templates.schemas import Portrayed
 from adsum.gateway.templates.tables import Pose, Template
@@ -22,12 +25,23 @@ def portrayed(work: Work, students: Select[int]) -> dict[int, Portrayed]:
     }
 
 
+def visible(work: Work) -> ColumnElement[bool]:
+    """Portraits, and the faces from the caller's own courses' photos."""
+    own_course = exists().where(
+        Face.id == Template.face_id,
+        Photo.id == Face.photo_id,
+        ClassSession.id == Photo.session_id,
+        work.caller.reaches(ClassSession.course_id, Permission.ATTEND),
+    )
+    return Template.face_id.is_(None) | own_course
+
+
 def portrait_urls(work: Work, students: ColumnElement[bool]) -> dict[str, str]:
     """By student id: the newest portrait from the front, or else the newest named face."""
     rows = work.db.execute(
         select(Student.student_id, Template.id, Template.face_id, Template.pose)
         .join(Template, Template.student_pk == Student.id)
-        .where(students, Student.consents)
+        .where(students, Student.consents, visible(work))
         .order_by(Template.created_at)
     )
     best_last = sorted(rows, key=lambda row: (not row.face_id, row.pose in (None, Pose.FRONT)))

@@ -13,6 +13,7 @@ from adsum.gateway.kit.work import Runtime, Work
 from adsum.gateway.photos.tables import Face
 from adsum.gateway.students.tables import Student
 from adsum.gateway.templates import vault
+from adsum.gateway.templates.portraits import visible
 from adsum.gateway.templates.tables import Pose, Template
 from adsum.vision import detections
 from adsum.vision.align import KEPT_SIDE, align, refine
@@ -48,7 +49,9 @@ def encode_crop(crop: Pixels) -> bytes:
 
 
 def embedded(runtime: Runtime, jpegs: Sequence[bytes], model: Model) -> list[Sample]:
-    embeddings = vault.embed_crops(runtime, jpegs, model) if jpegs else []
+    if not jpegs:
+        return []
+    embeddings = vault.embed_crops(runtime, jpegs, model)
     return [Sample(*pair, model.id) for pair in zip(jpegs, embeddings, strict=True)]
 
 
@@ -109,8 +112,8 @@ def learn_face(work: Work, student: Student, face: Face, sample: Sample) -> None
 
 
 def find_template(work: Work, student: Student, template_id: UUID) -> Template:
-    template = work.db.get(Template, template_id)
-    if template is None or template.student_pk != student.id:
+    theirs = select(Template).filter_by(id=template_id, student_pk=student.id)
+    if (template := work.db.scalar(theirs.where(visible(work)))) is None:
         raise NotFoundError("This student has no such photo.")
     return template
 

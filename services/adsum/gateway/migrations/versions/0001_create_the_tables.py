@@ -116,6 +116,15 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("lti_platforms_pk")),
     )
     op.create_table(
+        "notices",
+        sa.Column("version", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("text", sa.String(), nullable=False),
+        sa.Column("needs_new_consent", sa.Boolean(), nullable=False),
+        sa.Column("published_by", sa.String(), nullable=False),
+        sa.Column("published_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("version", name=op.f("notices_pk")),
+    )
+    op.create_table(
         "outbox",
         sa.Column("id", sa.Uuid(), nullable=False),
         sa.Column("content", sa.LargeBinary(), nullable=False),
@@ -228,6 +237,8 @@ def upgrade() -> None:
             "student_pk", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False
         ),
         sa.Column("granted", sa.Boolean(), nullable=False),
+        sa.Column("notice_version", sa.Integer(), nullable=False),
+        sa.Column("by_student", sa.Boolean(), nullable=False),
         sa.Column("recorded_by", sa.String(), nullable=False),
         sa.Column("recorded_at", sa.DateTime(timezone=True), nullable=False),
         sa.ForeignKeyConstraint(
@@ -337,6 +348,22 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("id", name=op.f("sections_pk")),
         sa.UniqueConstraint("course_id", "name", name=op.f("sections_course_id_name_uq")),
+    )
+    op.create_table(
+        "selfies",
+        sa.Column("id", sa.Uuid(), nullable=False),
+        sa.Column(
+            "student_pk", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False
+        ),
+        sa.Column("pose", sa.String(20), nullable=False),
+        sa.Column("turn", sa.Double(), nullable=False),
+        sa.Column("crop", sa.LargeBinary(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["student_pk"], ["students.id"], name=op.f("selfies_student_pk_fk"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("selfies_pk")),
+        sa.UniqueConstraint("student_pk", "pose", name=op.f("selfies_student_pk_pose_uq")),
     )
     op.create_table(
         "webhooks",
@@ -687,6 +714,7 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("session_id", "student_pk", name=op.f("records_pk")),
     )
     with op.batch_alter_table("records", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("records_absent_since_ix"), ["absent_since"], unique=False)
         batch_op.create_index(batch_op.f("records_student_pk_ix"), ["student_pk"], unique=False)
 
     op.create_table(
