@@ -1,0 +1,1 @@
+"""Measurements of speed and accuracy. docs/performance.md says how to run each."""
