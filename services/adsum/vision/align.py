@@ -74,6 +74,16 @@ def cut(image: Pixels, origin: complex, step: complex, side: int) -> Pixels:
     return square if fine == 1 else resize(square, side, side)
 
 
+def shrunk(image: Pixels, times: int) -> Pixels:
+    """By a power of two. Halving whole pairs of pixels is OpenCV's fast path, and is exact."""
+    height, width = image.shape[0] // 2, image.shape[1] // 2
+    if times < 2 or not height or not width:
+        return image
+    return shrunk(resize(image[: height * 2, : width * 2], width, height), times // 2)
+
+
 def resize(image: Pixels, width: int, height: int) -> Pixels:
+    if image.shape[1] > 8 * width and image.shape[0] > 8 * height:
+        return resize(shrunk(image, 2), width, height)
     method = cv2.INTER_AREA if width < image.shape[1] else cv2.INTER_LINEAR
     return cv2.resize(image, (width, height), interpolation=method)

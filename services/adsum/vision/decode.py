@@ -8,7 +8,9 @@ from datetime import datetime
 import cv2
 import numpy as np
 import pillow_heif
+import simplejpeg
 from PIL import ExifTags, Image, UnidentifiedImageError
+from PIL.JpegImagePlugin import get_sampling
 
 from adsum.errors import AdsumError
 from adsum.vision.arrays import Pixels
@@ -97,11 +99,9 @@ def encode_jpeg(image: Pixels, quality: int = 92) -> bytes:
 
 
 def decode_jpeg(data: bytes) -> Pixels:
-    flags = cv2.IMREAD_COLOR_RGB | cv2.IMREAD_IGNORE_ORIENTATION
-    pixels = cv2.imdecode(np.frombuffer(data, np.uint8), flags)
-    if pixels is None:
-        raise _damaged()
-    return pixels
+    # OpenCV decodes into memory of its own and then copies, which takes nearly twice as long.
+    # Not strict, since many phones write harmless faults.
+    return simplejpeg.decode_jpeg(data, strict=False)
 
 
 def _opened(data: bytes) -> Image.Image:
@@ -109,7 +109,8 @@ def _opened(data: bytes) -> Image.Image:
 
 
 def _is_plain_jpeg(image: Image.Image) -> bool:
-    return image.format == "JPEG" and image.mode != "CMYK"
+    """Grey, or colour with one of the three usual kinds of subsampling."""
+    return image.format == "JPEG" and (image.mode == "L" or get_sampling(image) != -1)
 
 
 def _stored_pixels(data: bytes) -> Pixels:

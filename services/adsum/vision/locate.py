@@ -1,15 +1,13 @@
-"""Finds every face in a class photo, from the back row to a selfie, whichever way up it is."""
+"""Finds every face in a class photo, from the back row to a selfie."""
 
-from collections.abc import Callable
 from itertools import pairwise
 from math import ceil
 
-import cv2
 import numpy as np
 
 from adsum.vision import detections
+from adsum.vision.align import shrunk
 from adsum.vision.arrays import Detect, Floats, Pixels
-from adsum.vision.decode import turned
 
 MIN_SCORE = 0.55
 # YuNet sees faces of about 10 px and up, so a larger photo is searched at half size.
@@ -19,59 +17,20 @@ TILE_SIDE = 576
 TILE_OVERLAP = 32
 # A level this small holds no face too large for YuNet.
 TOP_LEVEL_SIDE = 256
-# Faces on their side seldom score this well.
-SURELY_UPRIGHT = 0.9
 
 
 def find_faces(image: Pixels, detect: Detect) -> Floats:
     """Search a pyramid of the image; gives a table of detections in the image's pixels."""
     level, scale = image, 1
     if image.shape[0] * image.shape[1] > FULL_SIZE_PIXELS:
-        level, scale = _shrunk(image, 2), 2
+        level, scale = shrunk(image, 2), 2
     found = []
     while True:
         centring = (scale - 1) / 2
         found.append(detections.moved(_search(level, detect), scale, (centring, centring)))
         if max(level.shape) <= TOP_LEVEL_SIDE or min(level.shape[:2]) < 32:
             return detections.without_overlaps(np.concatenate(found))
-        level, scale = _shrunk(level, 4), scale * 4
-
-
-def find_upright(image: Pixels, find: Callable[[Pixels], Floats]) -> tuple[int, Pixels, Floats]:
-    """The quarter turns that stand the faces up, the image so turned, and its detections."""
-    best = 0, image, find(image)
-    if _is_surely_upright(best[2]):
-        return best
-    # The photo is more likely as it came, so another way up must be clearly better.
-    to_beat = 1.2 * _evidence(best[2])
-    for turns in (1, 3, 2):
-        view = turned(image, turns)
-        found = find(view)
-        if _evidence(found) > to_beat:
-            best, to_beat = (turns, view, found), _evidence(found)
-    return best
-
-
-def _is_surely_upright(found: Floats) -> bool:
-    """Looks at the best quarter, since a crowd on its side holds a lucky face or two."""
-    best = found[: ceil(len(found) / 4), detections.SCORE]
-    return bool(len(best) and best.mean() >= SURELY_UPRIGHT)
-
-
-def _evidence(found: Floats) -> float:
-    odds = found[:, detections.SCORE] / (1.01 - found[:, detections.SCORE])
-    return float((odds**2).sum())
-
-
-def _shrunk(image: Pixels, times: int) -> Pixels:
-    # Halving whole pairs of pixels is OpenCV's fast path, and keeps the scale exact.
-    height, width = image.shape[0] // 2, image.shape[1] // 2
-    if not height or not width:
-        return image
-    half = cv2.resize(
-        image[: height * 2, : width * 2], (width, height), interpolation=cv2.INTER_AREA
-    )
-    return half if times == 2 else _shrunk(half, times // 2)
+        level, scale = shrunk(level, 4), scale * 4
 
 
 def _search(level: Pixels, detect: Detect) -> Floats:

@@ -8,7 +8,8 @@ from adsum.errors import AdsumError
 from adsum.vision import detections
 from adsum.vision.align import resize
 from adsum.vision.arrays import Detect, Floats, Pixels
-from adsum.vision.locate import MIN_SCORE, find_faces, find_upright
+from adsum.vision.locate import MIN_SCORE, find_faces
+from adsum.vision.upright import find_upright
 
 MIN_FACE_WIDTH = 20
 # A second face this prominent, as a share of the first, might as well be the subject.

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from adsum.gateway.kit.metrics import stage
 from adsum.vision.arrays import Pixels
 from adsum.vision.decode import MAX_PIXELS, PhotoFile
 
@@ -22,7 +23,7 @@ class PixelBudget:
             self._freed.wait_for(lambda: self._free >= cost)
             self._free -= cost
         try:
-            yield file.pixels()
+            yield stage("decode")(file.pixels)()
         finally:
             with self._freed:
                 self._free += cost

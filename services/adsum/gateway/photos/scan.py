@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from adsum.gateway.kit.metrics import stage
 from adsum.gateway.kit.networks import Model
 from adsum.gateway.kit.problems import InvalidError
 from adsum.gateway.kit.work import Runtime
@@ -12,7 +13,8 @@ from adsum.vision import detections
 from adsum.vision.align import align, refine
 from adsum.vision.arrays import Floats
 from adsum.vision.decode import PhotoFile
-from adsum.vision.locate import find_faces, find_upright
+from adsum.vision.locate import find_faces
+from adsum.vision.upright import find_upright
 
 MAX_FACES = 1000
 
@@ -31,14 +33,19 @@ class Scan:
 def scan_photo(runtime: Runtime, file: PhotoFile, model: Model) -> Scan:
     networks = runtime.networks
     with runtime.pixels.decoded(file) as pixels:
-        turns, upright, found = find_upright(pixels, partial(find_faces, detect=networks.detect))
+        with stage("detect"):
+            turns, upright, found = find_upright(
+                pixels, partial(find_faces, detect=networks.detect)
+            )
         if len(found) > MAX_FACES:
             raise InvalidError(f"The photo shows {len(found)} faces, and the limit is {MAX_FACES}.")
-        landmarks = refine(upright, detections.landmarks(found), networks.find_landmarks)
-        crops = align(upright, landmarks, model.input_side)
+        with stage("align"):
+            landmarks = refine(upright, detections.landmarks(found), networks.find_landmarks)
+            crops = align(upright, landmarks, model.input_side)
         height, width, _ = upright.shape
         del pixels, upright
-    embeddings = networks.embed(crops, model) if len(crops) else np.empty((0, 0), np.float32)
+    with stage("embed"):
+        embeddings = networks.embed(crops, model) if len(crops) else np.empty((0, 0), np.float32)
     return Scan(turns, width, height, _boxes(found, width, height), landmarks, embeddings)
 
 
