@@ -52,6 +52,7 @@ def run_training(run: Run) -> None:
     progress.mkdir(mode=0o700, parents=True, exist_ok=True)
     faces, held_out = split(read_faces(run.labelled, run.unlabelled, run.teacher, progress))
     require_enough_people(held_out)
+    _claim(progress, f"{[each.manifest.model_id for each in sources]} {len(faces)} {run.seed}")
     typer.echo(f"{len(faces)} faces to train on, {len(held_out)} held out. Curves: {progress}")
     if run.start_from:
         typer.echo(f"Held-out people named, before: {held_out_accuracy(network, held_out):.1f}%")
@@ -77,6 +78,17 @@ def run_landmarker_training(labels: Path, out: Path, samples: int) -> None:
     shape = (8, LANDMARKER_SIDE, LANDMARKER_SIDE, 3)
     crops = np.random.default_rng(0).integers(256, size=shape, dtype=np.uint8)
     out.write_bytes(export.export(network, crops, _load))
+
+
+def _claim(progress: Path, description: str) -> None:
+    """Otherwise a finished checkpoint would pass for the result of training on new photos."""
+    record, checkpoint = progress / "run.txt", progress / trainer.CHECKPOINT
+    if checkpoint.exists() and record.read_text() != description:
+        raise AdsumError(
+            f"{checkpoint} is the checkpoint of another run: the photos, models or seed differ. "
+            "Delete it, or choose another --out."
+        )
+    record.write_text(description)
 
 
 def _trains_on_cuda() -> bool:

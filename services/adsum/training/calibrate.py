@@ -18,6 +18,7 @@ WRONG_MARKS = 0.005
 THRESHOLDS = 1 - np.geomspace(0.1, 0.0002, 60)
 STUDENTS_TO_FIT, STUDENTS_TO_MEASURE = 1500, 12_000
 EASY_PAIRS_KEPT = 0.03
+PEOPLE_TO_TRUST = 20_000
 
 
 class Rates(NamedTuple):
@@ -33,7 +34,8 @@ def calibrate(people: People, use_quality: bool = True) -> Calibration:
     lengths = np.linalg.norm(np.concatenate(people.portraits), axis=1)
     length = float(np.median(lengths)) if use_quality else None
     draft = Calibration(portrait_length=length, weights=_fit(people, length, rng), matched=1)
-    safe = np.ones(len(THRESHOLDS), bool)
+    # Few people hold few look-alikes, so seeing no mistake among them proves little.
+    safe = 1 - len(people.views) / PEOPLE_TO_TRUST <= THRESHOLDS
     for scenario in SCENARIOS:
         rates = measure(people, draft, scenario, THRESHOLDS, rng)
         safe &= (rates.false <= WRONG_MARKS) & (rates.swapped <= WRONG_MARKS)
@@ -52,9 +54,7 @@ def measure(
     false: list[float] = []
     swapped: list[float] = []
     here = away = 0
-    for faces, truth, gallery in people.classes(
-        scenario, min(STUDENTS_TO_MEASURE, 2000 * scenario.roster), rng
-    ):
+    for faces, truth, gallery in people.classes(scenario, STUDENTS_TO_MEASURE, rng):
         roster = set(gallery.owners.tolist())
         present = roster.intersection(truth.tolist())
         here, away = here + len(present), away + len(roster - present)

@@ -16,7 +16,7 @@ from adsum.vision.align import resize
 from adsum.vision.arrays import Embed, Floats, Indices, unit
 from adsum.vision.evidence import Gallery
 
-MIN_PEOPLE = 30
+MIN_PEOPLE = 10
 PHOTOS_A_PERSON = 6
 
 
@@ -63,8 +63,8 @@ class People:
     families: Indices
 
     def classes(self, scenario: Scenario, students: int, rng: Generator) -> Iterator[Class]:
-        """Enough classes to hold about this many students."""
-        for _ in range(max(students // scenario.roster, 1)):
+        """Enough classes to hold about this many students, or each person a few times."""
+        for _ in range(max(min(students, 4 * len(self.views)) // max(scenario.roster, 6), 1)):
             yield self._class(scenario, rng)
 
     def _class(self, scenario: Scenario, rng: Generator) -> Class:
