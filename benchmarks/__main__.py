@@ -56,7 +56,9 @@ def throughput(server: Installation, classes: Classes) -> None:
 def memory(server: Installation, classes: Classes) -> None:
     room = classes["room"][0]
     large = encode_jpeg(resize(decode_jpeg(room.photos[0]), 8064, 6048), 90)
-    print(f"48 MP alone: {1000 * median(room.seconds_for(server.api, large) for _ in 'abc'):.0f} ms")
+    print(
+        f"48 MP alone: {1000 * median(room.seconds_for(server.api, large) for _ in 'abc'):.0f} ms"
+    )
     with ThreadPoolExecutor(1) as pool:
         sending, peak = pool.submit(_send_all, server, room, [large] * TEACHERS, TEACHERS), 0.0
         while wait([sending], 0.02).not_done:
@@ -106,7 +108,7 @@ def _send_all(server: Installation, room: Class, photos: list[bytes], teachers: 
 
 
 def _stage_seconds(server: Installation) -> dict[str, float]:
-    families = text_string_to_metric_families(server.api.get(f"{server.url}/metrics").text)
+    families = text_string_to_metric_families(server.api.get(server.metrics_url).text)
     samples = (sample for family in families for sample in family.samples)
     return {s.labels["stage"]: s.value for s in samples if s.name == "adsum_stage_seconds_sum"}
 

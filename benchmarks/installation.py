@@ -22,6 +22,7 @@ from tests.support.processes import free_port, started, wait_until_ready
 @dataclass
 class Installation:
     url: str
+    metrics_url: str
     api: Api
     process: psutil.Process
     database_url: str | None
@@ -39,14 +40,15 @@ def installation(postgres: bool = True, **settings: object) -> Iterator[Installa
         folder, port = stack.enter_context(tempfile.TemporaryDirectory()), free_port()
         database = stack.enter_context(running_postgres()).new_database() if postgres else None
         settings |= {"ADSUM_ADMIN_KEY": ADMIN_KEY, "ADSUM_DATABASE_URL": database or ""}
-        log = stack.enter_context(Path(folder, "log").open("w"))
+        metrics = settings["ADSUM_METRICS_PORT"] = free_port()
         command = "serve", "--data-dir", f"{folder}/data", "--port", port
         url, start = f"http://127.0.0.1:{port}", time.perf_counter()
-        process = stack.enter_context(started(*command, output=log, **settings))
+        process = stack.enter_context(started(*command, ADSUM_LOG_LEVEL="warning", **settings))
         wait_until_ready(url, process)
         seconds = time.perf_counter() - start
         api = stack.enter_context(Api(url))
-        yield Installation(url, api, psutil.Process(process.pid), database, seconds)
+        metrics_url = f"http://127.0.0.1:{metrics}/metrics"
+        yield Installation(url, metrics_url, api, psutil.Process(process.pid), database, seconds)
 
 
 @dataclass

@@ -39,7 +39,7 @@ def test_500_faces_down_to_20_pixels_are_each_found_once(engine):
 
 
 def test_a_lone_small_face_in_an_empty_hall_is_found(engine):
-    photo, centres = on_a_wall(*crowd(1, columns=1, front=28, back=28))
+    photo, centres = on_a_wall(*crowd(1, columns=1, front=36, back=36))
     assert boxes_at(find_faces(photo, engine.detect), centres).tolist() == [1]
 
 

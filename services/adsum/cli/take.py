@@ -21,7 +21,8 @@ from adsum.gateway.kit.spreadsheets import csv_chunks
 from adsum.gateway.kit.work import Work
 from adsum.gateway.photos.replies import photo_reply
 from adsum.gateway.photos.schemas import FaceReply
-from adsum.gateway.photos.service import add_photo, stored_file
+from adsum.gateway.photos.service import add_photo
+from adsum.gateway.photos.views import stored_file
 from adsum.gateway.roster.importer import import_roster
 from adsum.gateway.roster.reader import read_roster
 from adsum.gateway.sessions.schemas import SessionCreate

@@ -14,6 +14,7 @@ from adsum.inference.sessions import Session
 from adsum.inference.settings import InferenceSettings
 from adsum.training.classes import require_enough_people
 from adsum.training.labels import split
+from adsum.training.papers.policy import load_policy
 from adsum.vision.align import LANDMARKER_SIDE
 from adsum.vision.arrays import Floats, Pixels
 
@@ -44,6 +45,7 @@ class Run:
 
 def run_training(run: Run) -> None:
     cuda = _trains_on_cuda()
+    policy = load_policy(run.policy) if run.policy else None
     torch.manual_seed(run.seed)
     sources = [load_pack(model) for model in (run.teacher, run.start_from) if model]
     network = pack.read_network(sources[-1].folder) if run.start_from else Xception5()
@@ -58,7 +60,7 @@ def run_training(run: Run) -> None:
         typer.echo(f"Held-out people named, before: {held_out_accuracy(network, held_out):.1f}%")
         faces = trainer.facing(network, faces)
     rate = run.rate or (FINE_TUNING_RATE if run.start_from else trainer.Recipe.rate)
-    recipe = trainer.Recipe(run.samples, rate=rate, seed=run.seed)
+    recipe = trainer.Recipe(run.samples, rate=rate, seed=run.seed, policy=policy)
     trainer.train(network, faces, held_out, recipe, progress, cuda)
     typer.echo(f"Held-out people named: {held_out_accuracy(network, held_out):.1f}%")
 

@@ -14,7 +14,7 @@ from adsum.inference.settings import InferenceSettings
 from adsum.inference.yunet_source import load_yunet
 from adsum.vision.align import LANDMARKER_SIDE
 from adsum.vision.arrays import Floats, Pixels
-from adsum.vision.locate import TILE_SIDE
+from adsum.vision.tiles import TILE_SIDE
 
 log = logging.getLogger(__name__)
 

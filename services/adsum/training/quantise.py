@@ -32,12 +32,15 @@ def quantised(model: bytes, crops: Pixels, load: Load) -> bytes | None:
         options.graph_optimization_level = GraphOptimizationLevel.ORT_ENABLE_BASIC
         options.optimized_model_filepath = str(plain)
         InferenceSession(model, options, providers=["CPUExecutionProvider"])
+        folded = onnx.load(plain)
+        # Tells the quantiser so; it would otherwise advise doing it.
+        quantization.quant_utils.add_pre_process_metadata(folded)
         quantization.quantize_static(
-            plain,
+            folded,
             small,
             _Crops(crops[::2]),
             op_types_to_quantize=["Conv", "Relu", "Add", "MaxPool"],
-            nodes_to_exclude=_outside_the_blocks(plain),
+            nodes_to_exclude=_outside_the_blocks(folded),
             per_channel=True,
             # Full-range weights overflow on processors without VNNI.
             reduce_range=True,
@@ -49,9 +52,9 @@ def quantised(model: bytes, crops: Pixels, load: Load) -> bytes | None:
     return result if (exact * rough).sum(axis=1).mean() >= AGREEMENT else None
 
 
-def _outside_the_blocks(path: Path) -> list[str]:
+def _outside_the_blocks(model: onnx.ModelProto) -> list[str]:
     """The input's standardisation and the head, which are cheap and need their precision."""
-    nodes = onnx.load(path).graph.node
+    nodes = model.graph.node
     kinds = [node.op_type for node in nodes]
     first = kinds.index("Conv")
     last = kinds.index("Relu", len(kinds) - kinds[::-1].index("Conv"))

@@ -1,6 +1,9 @@
 """The training loop, with checkpoints that it resumes from."""
 
 import time
+from collections.abc import Callable
+from numpy.random import Generator
+from adsum.vision.arrays import Pixels
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -32,6 +35,8 @@ class Recipe:
     rate: float = 0.012
     weight_decay: float = 0.03
     seed: int = 0
+    # Applied to each crop before the classroom's own changes.
+    policy: Callable[[Pixels, Generator], Pixels] | None = None
 
 
 class Batches(Dataset[tuple[Tensor, Tensor]]):
@@ -46,7 +51,10 @@ class Batches(Dataset[tuple[Tensor, Tensor]]):
     def __getitem__(self, step: int) -> tuple[Tensor, Tensor]:
         rng = np.random.default_rng([self.recipe.seed, step])
         drawn = np.searchsorted(self.cumulative[:-1], rng.random(self.recipe.batch))
-        views = [classroom_view(self.faces.crop(index), INPUT_SIDE, rng) for index in drawn]
+        crops = [self.faces.crop(index) for index in drawn]
+        if self.recipe.policy:
+            crops = [self.recipe.policy(crop, rng) for crop in crops]
+        views = [classroom_view(crop, INPUT_SIDE, rng) for crop in crops]
         return torch.from_numpy(np.stack(views)), torch.from_numpy(drawn)
 
 

@@ -2,7 +2,7 @@
 
 import io
 import struct
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 
 import cv2
@@ -40,7 +40,7 @@ class OversizedPhotoError(AdsumError):
 class PhotoFile:
     """A photo's own compressed pixels, stripped of metadata but for these few facts."""
 
-    data: bytes
+    data: bytes = field(repr=False)
     mirrored: bool = False
     turns: int = 0
     # Has no offset unless the camera wrote one.

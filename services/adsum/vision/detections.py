@@ -34,6 +34,13 @@ def moved(rows: Floats, scale: float | Floats, offset: Floats | tuple[float, flo
     return np.column_stack([points.reshape(-1, SCORE), rows[:, SCORE]]).astype(np.float32)
 
 
+def without_parts(rows: Floats) -> Floats:
+    """Drop each box that lies in the middle of a better one; `rows` are in order of score."""
+    offsets = abs(centres(rows)[:, None] - centres(rows))
+    inside = (offsets < 0.35 * rows[:, 2:4]).all(axis=2)
+    return rows[~np.tril(inside, -1).any(axis=1)]
+
+
 def without_overlaps(rows: Floats, overlap: float = 0.3) -> Floats:
     """Keep the best of each group of overlapping boxes, in order of score."""
     kept = cv2.dnn.NMSBoxes(rows[:, :4].tolist(), rows[:, SCORE].tolist(), 0.0, overlap)

@@ -1,67 +1,68 @@
-"""Finds every face in a class photo, from the back row to a selfie."""
+"""Finds every face in a class photo, from the back row to a selfie.
 
-from itertools import pairwise
-from math import ceil
+A coarse pass settles the clear faces, and what it only suspects gets a second look. That is the
+whole search in a room. Any sign of faces near the coarse pass's limit brings a fine pass too.
+"""
 
 import numpy as np
 
-from adsum.vision import detections
+from adsum.vision import tiles
 from adsum.vision.align import shrunk
 from adsum.vision.arrays import Detect, Floats, Pixels
+from adsum.vision.detections import SCORE, moved, sizes, without_overlaps, without_parts
+from adsum.vision.patches import second_look
 
 MIN_SCORE = 0.55
-# YuNet sees faces of about 10 px and up, so a larger photo is searched at half size.
+# Hundreds of second looks give luck more chances, so they must score better.
+SECOND_SCORE = 0.7
+# Responses worth a second look, in the coarse pass and in any other.
+FAINT, DOUBTFUL = 0.1, 0.25
+# YuNet sees faces of about 10 px and up, so a larger photo's fine pass is at half size.
 FULL_SIZE_PIXELS = 3_200_000
-# Tiles this small keep the network's features in the processor's cache.
-TILE_SIDE = 576
-TILE_OVERLAP = 32
 # A level this small holds no face too large for YuNet.
 TOP_LEVEL_SIDE = 256
 
+# Sizes are in the fine pass's pixels. A face this good in the coarse pass needs no second look.
+CLEAR_SCORE, CLEAR_SIZE = 0.85, 28
+# The coarse pass sees every face that is this large.
+SAFE_SIZE = 18
+# Fewer faces do not show how deep the room is.
+ENOUGH_FACES = 8
+# More second looks would cost much of a fine pass, and mean a crowd of small faces.
+MOST_DOUBTS = 200
+
 
 def find_faces(image: Pixels, detect: Detect) -> Floats:
-    """Search a pyramid of the image; gives a table of detections in the image's pixels."""
-    level, scale = image, 1
-    if image.shape[0] * image.shape[1] > FULL_SIZE_PIXELS:
-        level, scale = shrunk(image, 2), 2
-    found = []
+    """A table of detections, in the image's pixels."""
+    scale = 2 if image.shape[0] * image.shape[1] > FULL_SIZE_PIXELS else 1
+    fine = shrunk(image, scale)
+
+    def settled(found: Floats, doubts: Floats) -> Floats:
+        confirmed = second_look(image, _enlarged(doubts, scale), detect, SECOND_SCORE)
+        accepted = _enlarged(found[found[:, SCORE] >= MIN_SCORE], scale)
+        return without_parts(without_overlaps(np.concatenate([accepted, confirmed])))
+
+    coarse = _coarse_pass(fine, detect)
+    doubts = coarse[(coarse[:, SCORE] < CLEAR_SCORE) | (sizes(coarse) < CLEAR_SIZE)]
+    if len(coarse) >= ENOUGH_FACES and len(doubts) <= MOST_DOUBTS:
+        faces = settled(coarse, doubts)
+        if len(faces) >= ENOUGH_FACES and sizes(faces).min() >= SAFE_SIZE * scale:
+            return faces
+    closer = tiles.search(fine, detect, DOUBTFUL)
+    found = without_overlaps(np.concatenate([closer, coarse[sizes(coarse) >= CLEAR_SIZE]]))
+    return settled(found, found[(found[:, SCORE] >= DOUBTFUL) & (found[:, SCORE] < MIN_SCORE)])
+
+
+def _coarse_pass(fine: Pixels, detect: Detect) -> Floats:
+    found, level, scale = [], shrunk(fine, 2), 2
     while True:
-        centring = (scale - 1) / 2
-        found.append(detections.moved(_search(level, detect), scale, (centring, centring)))
+        min_score = DOUBTFUL if found else FAINT
+        found.append(_enlarged(tiles.search(level, detect, min_score), scale))
         if max(level.shape) <= TOP_LEVEL_SIDE or min(level.shape[:2]) < 32:
-            return detections.without_overlaps(np.concatenate(found))
+            return without_overlaps(np.concatenate(found))
         level, scale = shrunk(level, 4), scale * 4
 
 
-def _search(level: Pixels, detect: Detect) -> Floats:
-    height, rows = _spans(level.shape[0])
-    width, columns = _spans(level.shape[1])
-    places = [(row, column) for row in rows for column in columns]
-    tiles = np.zeros((len(places), height, width, 3), np.uint8)
-    for tile, ((top, _, _), (left, _, _)) in zip(tiles, places, strict=True):
-        part = level[top : top + height, left : left + width]
-        tile[: part.shape[0], : part.shape[1]] = part
-
-    kept = []
-    for found, (row, column) in zip(detect(tiles, MIN_SCORE), places, strict=True):
-        placed = detections.moved(found, 1, (column[0], row[0]))
-        x, y = detections.centres(placed).T
-        kept.append(placed[(column[1] <= x) & (x <= column[2]) & (row[1] <= y) & (y <= row[2])])
-    return np.concatenate(kept)
-
-
-def _spans(length: int) -> tuple[int, list[tuple[int, float, float]]]:
-    """Cover a length with equal tiles: their size, and each one's start and the range it owns.
-
-    A face belongs to the tile that holds its centre furthest from an edge, with a little slack,
-    as two tiles never quite agree on where that centre is.
-    """
-    count = max(1, ceil((length - TILE_OVERLAP) / (TILE_SIDE - TILE_OVERLAP)))
-    size = 32 * ceil((length + (count - 1) * TILE_OVERLAP) / count / 32)
-    starts = np.linspace(0, max(length - size, 0), count).round().astype(int).tolist()
-    borders = [
-        0,
-        *((start + size + following) / 2 for start, following in pairwise(starts)),
-        length,
-    ]
-    return size, [(start, borders[i] - 6, borders[i + 1] + 6) for i, start in enumerate(starts)]
+def _enlarged(found: Floats, scale: int) -> Floats:
+    centring = (scale - 1) / 2
+    return moved(found, scale, (centring, centring))

@@ -6,16 +6,14 @@ from math import ceil
 import numpy as np
 
 from adsum.vision import detections
-from adsum.vision.align import cut
 from adsum.vision.arrays import Floats, Pixels
 from adsum.vision.decode import turned
+from adsum.vision.patches import SHEET, contact_sheets
 
 Find = Callable[[Pixels], Floats]
 
 # Faces on their side seldom score this well.
 SURELY_UPRIGHT = 0.9
-# The best faces are tried each way up on a sheet of this many by this many patches.
-SHEET, PATCH = 3, 64
 # About what one clear face gives.
 CONVINCING = 30
 # Fewer may all be lucky finds in a photo that is upside down.
@@ -47,12 +45,7 @@ def _are_best_as_they_stand(image: Pixels, found: Floats, find: Find) -> bool:
     """Spares a crowd of small or turned faces three more searches of the whole photo."""
     if len(found) < ENOUGH_FACES:
         return False
-    found = np.resize(found[: SHEET**2], (SHEET**2, detections.COLUMNS))
-    patches = []
-    for (x, y), size in zip(detections.centres(found), detections.sizes(found), strict=True):
-        step = 2.2 * size / PATCH
-        patches.append(cut(image, complex(x, y) - step * PATCH / 2 * (1 + 1j), step, PATCH))
-    sheet = np.vstack([np.hstack(patches[row::SHEET]) for row in range(SHEET)])
+    (sheet,) = contact_sheets(image, np.resize(found, (SHEET**2, detections.COLUMNS)))
     as_it_is, *others = (_evidence(find(turned(sheet, turns))) for turns in range(4))
     return as_it_is > max(CONVINCING, 1.5 * max(others))
 

@@ -9,6 +9,11 @@ from adsum.vision.arrays import Pixels
 from adsum.vision.decode import MAX_PIXELS, PhotoFile
 
 
+@stage("decode")
+def _decode(file: PhotoFile) -> Pixels:
+    return file.pixels()
+
+
 class PixelBudget:
     def __init__(self, pixels: int = MAX_PIXELS) -> None:
         self._free = pixels
@@ -23,7 +28,7 @@ class PixelBudget:
             self._freed.wait_for(lambda: self._free >= cost)
             self._free -= cost
         try:
-            yield stage("decode")(file.pixels)()
+            yield _decode(file)
         finally:
             with self._freed:
                 self._free += cost
