@@ -2,13 +2,12 @@
 
 import time
 from collections.abc import Callable
-from numpy.random import Generator
-from adsum.vision.arrays import Pixels
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 import torch
+from numpy.random import Generator
 from torch import Tensor
 from torch.utils.data import DataLoader, Dataset
 from tqdm import tqdm
@@ -21,6 +20,7 @@ from adsum.training.network import INPUT_SIDE, Xception5
 from adsum.training.optimiser import Optimiser, has_bfloat16
 from adsum.training.progress import Point, held_out_accuracy, write_curves
 from adsum.vision.align import resize
+from adsum.vision.arrays import Pixels
 
 CHECKPOINT = "checkpoint.pt"
 CHECKPOINT_SECONDS = 180
