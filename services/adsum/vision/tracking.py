@@ -13,6 +13,7 @@ from adsum.vision.arrays import Floats, unit
 SAME_FACE = 0.6
 # How far a face may lie from where it is expected, in its own widths.
 REACH = 1.5
+NEARLY_AS_CLEAR = 0.85
 
 
 class Look(NamedTuple):
@@ -35,9 +36,9 @@ class _Lead:
 class Tracker:
     """When in doubt it starts a new track: a split one costs little, and a mixed one misleads."""
 
-    def __init__(self, patience: float) -> None:
+    def __init__(self, patience: float, reach: float = REACH) -> None:
         """A face that is out of sight for more than `patience` seconds is forgotten."""
-        self._patience, self._count = patience, 0
+        self._patience, self._reach, self._count = patience, reach, 0
         self._leads: list[_Lead] = []
 
     def follow(self, seconds: float, boxes: Floats, embeddings: Floats) -> list[int]:
@@ -68,7 +69,7 @@ class Tracker:
         pan = np.median(moves[faces, leads], axis=0)
         for lead in self._leads:
             lead.centre = lead.centre + pan
-        near = np.linalg.norm(moves - pan, axis=2) <= REACH * widths[:, None]
+        near = np.linalg.norm(moves - pan, axis=2) <= self._reach * widths[:, None]
         pairs = zip(*_pairs(similarity * near), strict=True)
         return {face: self._leads[lead] for face, lead in pairs}
 
@@ -77,6 +78,16 @@ def _pairs(similarity: Floats) -> tuple[list[int], list[int]]:
     alike = similarity >= SAME_FACE
     rows, columns = linear_sum_assignment(similarity * alike, maximize=True)
     return rows[alike[rows, columns]].tolist(), columns[alike[rows, columns]].tolist()
+
+
+def looks_in(frame: int, embeddings: Floats) -> list[Look]:
+    lengths = np.linalg.norm(embeddings, axis=1).tolist()
+    return [Look(frame, face, length) for face, length in enumerate(lengths)]
+
+
+def clearest(looks: Collection[Look]) -> list[Look]:
+    best = max(look.quality for look in looks)
+    return [look for look in looks if look.quality >= NEARLY_AS_CLEAR * best]
 
 
 def key_frames(choices: Mapping[int, Collection[Look]], limit: int) -> dict[int, Look]:
