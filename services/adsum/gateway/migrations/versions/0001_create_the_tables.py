@@ -734,6 +734,28 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("steps_session_id_ix"), ["session_id"], unique=False)
 
     op.create_table(
+        "videos",
+        sa.Column("id", sa.Uuid(), nullable=False),
+        sa.Column("session_id", sa.Uuid(), nullable=False),
+        sa.Column("digest", sa.String(), nullable=False),
+        sa.Column("size", sa.Integer(), nullable=False),
+        sa.Column("state", sa.String(20), nullable=False),
+        sa.Column("progress", sa.Double(), nullable=False),
+        sa.Column("problem", sa.String(), nullable=True),
+        sa.Column("tries", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("touched_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("finished_at", sa.DateTime(timezone=True), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["session_id"], ["sessions.id"], name=op.f("videos_session_id_fk"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("videos_pk")),
+        sa.UniqueConstraint("session_id", "digest", name=op.f("videos_session_id_digest_uq")),
+    )
+    with op.batch_alter_table("videos", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("videos_finished_at_ix"), ["finished_at"], unique=False)
+
+    op.create_table(
         "faces",
         sa.Column("id", sa.Uuid(), nullable=False),
         sa.Column("photo_id", sa.Uuid(), nullable=False),
@@ -771,6 +793,35 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("faces_proposed_pk_ix"), ["proposed_pk"], unique=False)
         batch_op.create_index(batch_op.f("faces_student_pk_ix"), ["student_pk"], unique=False)
         batch_op.create_index(batch_op.f("faces_to_learn_ix"), ["to_learn"], unique=False)
+
+    op.create_table(
+        "video_frames",
+        sa.Column("video_id", sa.Uuid(), nullable=False),
+        sa.Column("photo_id", sa.Uuid(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["photo_id"], ["photos.id"], name=op.f("video_frames_photo_id_fk"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["video_id"], ["videos.id"], name=op.f("video_frames_video_id_fk"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("video_id", "photo_id", name=op.f("video_frames_pk")),
+    )
+    with op.batch_alter_table("video_frames", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("video_frames_photo_id_ix"), ["photo_id"], unique=False)
+
+    op.create_table(
+        "video_parts",
+        sa.Column("id", sa.Uuid(), nullable=False),
+        sa.Column("video_id", sa.Uuid(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["video_id"], ["videos.id"], name=op.f("video_parts_video_id_fk"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("video_parts_pk")),
+    )
+    with op.batch_alter_table("video_parts", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("video_parts_video_id_ix"), ["video_id"], unique=False)
 
     op.create_table(
         "claims",
