@@ -33,6 +33,6 @@ async def fingerprint(request: Request, cipher: Cipher) -> str:
 def _value(field: UploadFile | str) -> object:
     if isinstance(field, str):
         return field
-    content = hashlib.file_digest(field.file, "sha256").hexdigest()  # type: ignore[arg-type]
+    content = hashlib.file_digest(field.file, "sha256").hexdigest()  # type: ignore[call-overload]
     field.file.seek(0)
     return field.filename, content

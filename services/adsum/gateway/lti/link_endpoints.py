@@ -10,15 +10,16 @@ router = api_router("LTI")
 
 
 @router.get("/courses/{course_id}/lti")
-def get_lti_link(work: WorkDep, course_id: UUID) -> LinkReply:
-    """404 unless a launch has linked the course to an LMS."""
-    return LinkReply.model_validate(links.link_of(work, course_id, Permission.READ))
+def get_lti_link(work: WorkDep, course_id: UUID) -> LinkReply | None:
+    """Null unless a launch has linked the course to an LMS."""
+    link = links.find_link(work, course_id, Permission.READ)
+    return LinkReply.model_validate(link) if link else None
 
 
 @router.patch("/courses/{course_id}/lti")
 def update_lti_link(work: WorkDep, course_id: UUID, body: LinkUpdate) -> LinkReply:
     """`course_id` moves the link, so that launches open a course that was here before."""
-    link = links.link_of(work, course_id, Permission.MANAGE)
+    link = links.managed_link(work, course_id)
     links.update_link(work, link, body)
     return LinkReply.model_validate(link)
 
@@ -26,18 +27,18 @@ def update_lti_link(work: WorkDep, course_id: UUID, body: LinkUpdate) -> LinkRep
 @router.delete("/courses/{course_id}/lti", status_code=204)
 def delete_lti_link(work: WorkDep, course_id: UUID) -> None:
     """The course stays. A teacher's next launch makes a new one."""
-    work.db.delete(links.link_of(work, course_id, Permission.MANAGE))
+    work.db.delete(links.managed_link(work, course_id))
 
 
 @router.post("/courses/{course_id}/lti/roster")
 def sync_lti_roster(work: WorkDep, course_id: UUID) -> ImportReply:
     """Fetches the roster now. Students who came from the LMS and have left it are dropped."""
-    return links.sync_roster(work, links.link_of(work, course_id, Permission.MANAGE))
+    return links.sync_roster(work, links.managed_link(work, course_id))
 
 
 @router.post("/courses/{course_id}/lti/grades", status_code=202)
 def resend_lti_grades(work: WorkDep, course_id: UUID) -> LinkReply:
     """Sends every grade again, changed or not. `grades_sent_at` moves when that is done."""
-    link = links.link_of(work, course_id, Permission.MANAGE)
+    link = links.managed_link(work, course_id)
     links.resend_grades(work, link)
     return LinkReply.model_validate(link)

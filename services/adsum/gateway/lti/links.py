@@ -17,9 +17,13 @@ from adsum.gateway.lti.tables import Link
 from adsum.gateway.roster.schemas import ImportReply
 
 
-def link_of(work: Work, course_id: UUID, permission: Permission) -> Link:
+def find_link(work: Work, course_id: UUID, permission: Permission) -> Link | None:
     work.reach(Course, course_id, permission)
-    if link := work.db.scalar(select(Link).filter_by(course_id=course_id)):
+    return work.db.scalar(select(Link).filter_by(course_id=course_id))
+
+
+def managed_link(work: Work, course_id: UUID) -> Link:
+    if link := find_link(work, course_id, Permission.MANAGE):
         return link
     raise NotFoundError("This course is not linked to an LMS.")
 
@@ -28,7 +32,7 @@ def update_link(work: Work, link: Link, body: LinkUpdate) -> None:
     if body.course_id not in (None, link.course_id):
         # The LMS's teachers will become that course's.
         course_to_staff(work, body.course_id)
-        if work.db.scalar(select(Link).filter_by(course_id=body.course_id)):
+        if find_link(work, body.course_id, Permission.MANAGE):
             raise ConflictError("That course is linked to an LMS already.")
     work.lock(link)
     body.apply_to(link, patch=True)
