@@ -3,10 +3,12 @@
 import email
 import email.policy
 import re
-import time
 import uuid
 
+from sqlalchemy import update
+
 from tests.support.api import Api
+from tests.support.processes import wait_until
 
 
 def root_of(api):
@@ -86,11 +88,26 @@ def written_mail(gateway, to):
 
 def mails_to(gateway, to, count=1, about=""):
     """Waits for this many with `about` in the subject. Oldest first."""
-    deadline = time.monotonic() + 90
-    while len(mails := [m for m in written_mail(gateway, to) if about in m["Subject"]]) < count:
-        assert time.monotonic() < deadline, f"{len(mails)} of {count} mails came for {to}"
-        time.sleep(0.1)
-    return mails
+
+    def enough():
+        mails = [mail for mail in written_mail(gateway, to) if about in mail["Subject"]]
+        return len(mails) >= count and mails
+
+    return wait_until(enough)
+
+
+def by_link(gateway, email):
+    """Asks for a link, as a person does, and follows it."""
+    count = len([m for m in written_mail(gateway, email) if "Sign in" in m["Subject"]])
+    with Api(gateway.url, None) as stranger:
+        stranger.call("POST", "/auth/link", {"email": email})
+    return follow(gateway.url, mails_to(gateway, email, count + 1, "Sign in")[-1].get_content())
+
+
+def change_rows(gateway, table, where, **values):
+    """To make time pass."""
+    with gateway.runtime.work() as work:
+        work.db.execute(update(table).where(where).values(values))
 
 
 def _on_staff(course, client, role):

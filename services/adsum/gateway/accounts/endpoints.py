@@ -42,7 +42,7 @@ def sign_out_everywhere(work: WorkDep) -> None:
     service.end_sign_ins(work, me.own_account(work))
 
 
-@router.post("/accounts", status_code=201)
+@router.post("/accounts", status_code=201, dependencies=[PASSWORD_TURN])
 def create_account(work: WorkDep, body: AccountCreate) -> AccountReply:
     """Students need none made: one on a roster signs in with their address."""
     return AccountReply.model_validate(service.create_account(work, body))
@@ -68,7 +68,7 @@ def get_account(work: WorkDep, account_id: UUID) -> AccountReply:
 
 @router.patch("/accounts/{account_id}")
 def update_account(work: WorkDep, account_id: UUID, body: AccountUpdate) -> AccountReply:
-    """Giving another person a new address signs them out and clears their password."""
+    """Giving another person a new address signs them out, and clears their password and keys."""
     account = service.reach_account(work, account_id)
     service.update_account(work, account, body)
     return AccountReply.model_validate(account)

@@ -5,7 +5,14 @@ from sqlalchemy import delete, or_, select
 from adsum.gateway.accounts import letters, passwords
 from adsum.gateway.accounts.schemas import AccountCreate, AccountUpdate
 from adsum.gateway.accounts.students import students_at
-from adsum.gateway.accounts.tables import Account, ExternalIdentity, Role, SignIn, SignInCode
+from adsum.gateway.accounts.tables import (
+    Account,
+    ApiKey,
+    ExternalIdentity,
+    Role,
+    SignIn,
+    SignInCode,
+)
 from adsum.gateway.audit.log import note
 from adsum.gateway.kit.access import Permission
 from adsum.gateway.kit.database import insert_new
@@ -62,7 +69,8 @@ def update_account(work: Work, account: Account, body: AccountUpdate) -> None:
     if readdressed and account.email and account.id != work.caller.account_id:
         # Whoever held the old mailbox may have set these up.
         account.password_hash = None
-        work.db.execute(delete(ExternalIdentity).filter_by(account_id=account.id))
+        for table in (ExternalIdentity, ApiKey):
+            work.db.execute(delete(table).filter_by(account_id=account.id))
     if readdressed or body.disabled:
         end_sign_ins(work, account, keep=work.caller.sign_in_id)
     body.apply_to(account, patch=True)

@@ -10,7 +10,7 @@ from adsum.gateway.accounts.schemas import (
     Tokens,
 )
 from adsum.gateway.accounts.tables import SignIn
-from adsum.gateway.accounts.throttle import CLIENT_LIMIT, PASSWORD_TURN, client_of
+from adsum.gateway.accounts.throttle import CLIENT_LIMIT, PASSWORD_LIMIT, PASSWORD_TURN, client_of
 from adsum.gateway.kit.database import now
 from adsum.gateway.kit.problems import UnauthenticatedError
 from adsum.gateway.kit.routing import CONNECTION_TURN, RuntimeDep, open_router, work_aside
@@ -26,7 +26,7 @@ async def get_sign_in_methods(runtime: RuntimeDep) -> SignInMethods:
     return SignInMethods(oidc=label, mail=bool(settings.smtp_host))
 
 
-@router.post("/auth/password", dependencies=[PASSWORD_TURN, CONNECTION_TURN])
+@router.post("/auth/password", dependencies=[PASSWORD_LIMIT, PASSWORD_TURN, CONNECTION_TURN])
 def sign_in_by_password(
     request: Request, response: Response, runtime: RuntimeDep, body: PasswordSignIn
 ) -> Tokens:

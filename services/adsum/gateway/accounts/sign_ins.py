@@ -52,7 +52,9 @@ def by_code(work: Work, code: str, verifier: str | None, client: str) -> SignIn 
         )
     if spent and account:
         return _start(work, account, spent.method, client)
-    refuse(work, None, "code", client)
+    # Nobody can guess a code, so logging each try would only let a stranger fill the log.
+    if spent:
+        refuse(work, None, spent.method, client)
     return None
 
 

@@ -1,15 +1,10 @@
 """Which student an account is. Whoever reads the mailbox on a student's record is that student."""
 
-from collections.abc import Collection
-
-from sqlalchemy import func, select, union
+from sqlalchemy import Select, delete, exists, func, select
 
 from adsum.gateway.accounts.addresses import folded
-from adsum.gateway.accounts.tables import Account
-from adsum.gateway.kit.access import Permission
-from adsum.gateway.kit.database import in_batches
+from adsum.gateway.accounts.tables import Account, Role, SignInCode, Staff
 from adsum.gateway.kit.work import Work
-from adsum.gateway.roster.tables import Membership
 from adsum.gateway.students.tables import Student
 
 
@@ -28,18 +23,17 @@ def link_student(work: Work, account: Account) -> None:
         account.student_by_email = True
 
 
-def editable_students(work: Work, student_pks: Collection[int]) -> set[int]:
-    """Those whose name and email the caller may change.
+def signed_in_students() -> Select[int | None]:
+    """Their address is in use as a credential, so only an admin may change it."""
+    return select(Account.student_pk).where(Account.student_pk.is_not(None))
 
-    Any teacher can list any student id, so being on the caller's roster proves nothing: the student
-    must be on nobody else's, and must never have signed in.
-    """
-    editable = set(student_pks)
-    if work.caller.may(Permission.MANAGE):
-        return editable
-    elsewhere = ~work.caller.reaches(Membership.course_id, Permission.MANAGE)
-    for batch in in_batches(student_pks):
-        shared = select(Membership.student_pk).where(Membership.student_pk.in_(batch), elsewhere)
-        signed_in = select(Account.student_pk).where(Account.student_pk.in_(batch))
-        editable -= set(work.db.scalars(union(shared, signed_in)))
-    return editable
+
+def accounts_of(work: Work, student: Student) -> list[Account]:
+    return list(work.db.scalars(select(Account).filter_by(student_pk=student.id)))
+
+
+def forget_student(work: Work, student: Student) -> None:
+    """Before a student is erased: their accounts go too, unless they are staff as well."""
+    theirs = delete(Account).filter_by(student_pk=student.id, role=Role.MEMBER)
+    work.db.execute(theirs.where(~exists().where(Staff.account_id == Account.id)))
+    work.db.execute(delete(SignInCode).filter_by(email=folded(student.email or "")))

@@ -39,12 +39,16 @@ async def _count_client(request: Request) -> None:
     limits_of(request).count(f"client {client_of(request)}", PER_CLIENT)
 
 
-async def _password_turn(request: Request) -> AsyncIterator[None]:
+async def _count_passwords(request: Request) -> None:
     limits_of(request).count(f"passwords {client_of(request)}", PASSWORDS_PER_CLIENT)
+
+
+async def _password_turn(request: Request) -> AsyncIterator[None]:
     async with limits_of(request).password_turns:
         yield
 
 
 # For a route's `dependencies`.
 CLIENT_LIMIT = Depends(_count_client)
+PASSWORD_LIMIT = Depends(_count_passwords)
 PASSWORD_TURN = Depends(_password_turn, scope="function")

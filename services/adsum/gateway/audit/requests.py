@@ -83,6 +83,6 @@ class RequestAudit:
     def _write(self, work: Work, kind: Kind, details: dict[str, Any]) -> None:
         details |= noted(work)
         student_pk = details.pop("student_pk", None)
-        if student_pk is None and self._route.path.startswith("/v1/me"):
+        if student_pk is None and self._route.path.startswith("/v1/me/"):
             student_pk = work.caller.student_pk
         record(work, kind, self._route.name, student_pk, **details)

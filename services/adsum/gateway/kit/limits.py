@@ -30,7 +30,7 @@ class Limits:
 
     def __init__(self, settings: GatewaySettings) -> None:
         self.connections = asyncio.Semaphore(REQUEST_CONNECTIONS)
-        # Each hash of a password takes a core and 64 MB.
+        # Each hash of a password takes a whole core.
         self.password_turns = asyncio.Semaphore(2)
         self._limiter = FixedWindowRateLimiter(MemoryStorage())
         self._usual_rate = RateLimitItemPerMinute(settings.requests_a_minute)

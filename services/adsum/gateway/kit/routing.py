@@ -11,6 +11,7 @@ from fastapi.routing import APIRoute
 from pydantic import BeforeValidator
 
 from adsum.gateway.audit.requests import RequestAudit
+from adsum.gateway.idempotency.replay import once
 from adsum.gateway.kit.fields import StudentId
 from adsum.gateway.kit.limits import JSON_BYTES, Limits, limit_body
 from adsum.gateway.kit.work import Runtime, Work
@@ -54,9 +55,13 @@ class GuardedRoute(OpenRoute):
         limits_of(request).count(caller.id)
         request = self.limited(request)
         audit = request.state.audit = RequestAudit(self, request)
-        response = await handle(request)
-        await audit.finish(response)
-        return response
+
+        async def audited(request: Request) -> Response:
+            response = await handle(request)
+            await audit.finish(response)
+            return response
+
+        return await once(request, audited)
 
 
 def api_router(tag: str) -> APIRouter:
@@ -116,6 +121,7 @@ def _work(
     _: Annotated[None, Depends(_connection_turn, scope="function")],
 ) -> Iterator[Work]:
     with runtime.work(request.state.caller) as work:
+        request.state.work = work
         request.state.audit.join(work)
         yield work
 

@@ -13,6 +13,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from adsum.errors import AdsumError
+from adsum.gateway.kit.problems import UnavailableError
 from adsum.gateway.mail.tables import Letter
 from adsum.gateway.settings import GatewaySettings
 
@@ -24,7 +25,7 @@ class UndeliverableError(AdsumError):
     """Trying again would not help."""
 
 
-class MailDelayedError(AdsumError):
+class MailDelayedError(UnavailableError):
     """Its text holds no address, so it may be logged."""
 
 
@@ -61,11 +62,11 @@ def _compose(
     user, _, domain = to.rpartition("@")
     message = EmailMessage()
     try:
-        message["To"] = Address(username=user, domain=domain)
+        message["To"] = str(Address(username=user, domain=domain))
         # A link must reach the address that it signs in, and no other that the text could spell.
         if [(each.username, each.domain) for each in message["To"].addresses] != [(user, domain)]:
             raise ValueError(to)
-    except (ValueError, MessageError):
+    except (ValueError, IndexError, AttributeError, MessageError):
         raise UndeliverableError("the address is malformed") from None
     message["From"] = sender
     message["Subject"] = " ".join(subject.split())

@@ -3,12 +3,12 @@
 import json
 from uuid import uuid4
 
-from sqlalchemy import select
+from sqlalchemy import func, select
 
 from adsum.gateway.kit.work import Work
 from adsum.gateway.mail.delivery import mail_folder
 from adsum.gateway.mail.tables import Letter
-from adsum.gateway.mail.tasks import deliver_mail
+from adsum.gateway.mail.tasks import KEPT, deliver_mail
 
 
 def send_mail(work: Work, to: str, subject: str, text: str) -> None:
@@ -26,5 +26,8 @@ def mail_notices(work: Work) -> list[str]:
     if not settings.smtp_host:
         folder = mail_folder(settings)
         return [f"Email is written to {folder} and not sent. Set ADSUM_SMTP_HOST to send it."]
-    problem = work.db.scalar(select(Letter.problem).where(Letter.problem.is_not(None)).limit(1))
-    return [f"Email is waiting, and will be tried again: {problem}"] if problem else []
+    unsent = select(Letter.problem, func.count()).where(Letter.problem.is_not(None))
+    return [
+        f"Emails not sent in the last {KEPT.days} days: {count}. The cause: {problem}."
+        for problem, count in work.db.execute(unsent.group_by(Letter.problem).limit(5))
+    ]

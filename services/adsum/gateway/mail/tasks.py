@@ -25,14 +25,16 @@ def deliver_mail(runtime: Runtime, letter_id: str) -> None:
     content = json.loads(runtime.cipher.open(letter.content, f"letter/{letter.id}"))
     try:
         deliver(runtime.settings, letter, *content)
-    except UndeliverableError as error:
-        log.warning("Email %s was dropped: %s.", letter.id, error)
-    except MailDelayedError as error:
+    except (UndeliverableError, MailDelayedError) as error:
+        # The letter stays until it is swept, for the admin to be told.
         with runtime.work() as work:
             work.db.execute(update(Letter).filter_by(id=letter.id).values(problem=str(error)))
-        raise
-    with runtime.work() as work:
-        work.db.execute(delete(Letter).filter_by(id=letter.id))
+        if isinstance(error, MailDelayedError):
+            raise
+        log.warning("An email cannot be sent: %s", error)
+    else:
+        with runtime.work() as work:
+            work.db.execute(delete(Letter).filter_by(id=letter.id))
 
 
 @task("sweep_mail", cron="23 * * * *")
