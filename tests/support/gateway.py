@@ -30,7 +30,8 @@ def running_gateway(**settings):
     announced = []
     with socket.create_server(("127.0.0.1", 0)) as listener:
         url = f"http://127.0.0.1:{listener.getsockname()[1]}"
-        with running(GatewaySettings(admin_key=ADMIN_KEY, **settings), announced.append) as runtime:
+        settings = {"admin_key": ADMIN_KEY, "public_url": url} | settings
+        with running(GatewaySettings(**settings), announced.append) as runtime:
             app = create_app(runtime)
             server = uvicorn.Server(uvicorn.Config(app, log_level="warning", ws="none"))
             thread = threading.Thread(target=server.run, args=([listener],))

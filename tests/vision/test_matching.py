@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from adsum.inference.packs import DEFAULT, load_pack
 from adsum.vision.arrays import unit
 from adsum.vision.assignment import probabilities
-from adsum.vision.evidence import Gallery
+from adsum.vision.evidence import Gallery, varied
 from adsum.vision.matching import Decision, match_faces
 
 CALIBRATION = load_pack(DEFAULT).manifest.calibration
@@ -60,6 +60,12 @@ def test_clear_faces_are_matched_and_visitors_are_not(roster, present, visitors)
     matches = match_faces(photo, gallery_of(people), CALIBRATION)
     marked = [match.student if match.decision == Decision.MATCHED else None for match in matches]
     assert marked == [*range(100, 100 + present), *[None] * visitors]
+
+
+def test_many_copies_of_one_look_do_not_crowd_out_the_others():
+    looks = strangers(np.random.default_rng(0), 4)
+    kept = varied([looks[0] * length for length in (0.9, 1, 0.8, 0.7)] + [*looks[1:] * 0.5], 4)
+    assert sorted(map(tuple, kept)) == sorted(map(tuple, [looks[0], *looks[1:] * 0.5]))
 
 
 def test_another_courses_photo_marks_nobody():

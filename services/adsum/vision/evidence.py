@@ -28,6 +28,16 @@ class Gallery(NamedTuple):
     owners: Indices
 
 
+def varied(embeddings: list[Floats], count: int) -> list[Floats]:
+    """At most `count`, without those that most repeat a better one."""
+    if len(embeddings) <= count:
+        return embeddings
+    rows = np.array(embeddings)
+    rows = rows[np.argsort(-np.linalg.norm(rows, axis=1), kind="stable")]
+    likeness = np.tril(unit(rows) @ unit(rows).T + 1, -1).max(axis=1)
+    return list(rows[np.argsort(likeness, kind="stable")[:count]])
+
+
 def terms(faces: Floats, gallery: Gallery, portrait_length: float | None) -> dict[str, Floats]:
     """Each of `TERMS`, shaped to broadcast over faces by students, the latter in sorted order."""
     students, student_quality, counts = _students(gallery, portrait_length)

@@ -1,6 +1,6 @@
 """The templates that a photo's faces are matched against."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from uuid import UUID
 
@@ -15,11 +15,14 @@ from adsum.gateway.templates import vault
 from adsum.gateway.templates.service import FACES_USED
 from adsum.gateway.templates.tables import Template
 from adsum.vision.arrays import Floats
-from adsum.vision.evidence import Gallery
+from adsum.vision.evidence import Gallery, varied
+
+# Fewer than are kept, so that a wrong name, once taken back, has pushed out none of these.
+FACES_CONSIDERED = 16
 
 
 def load_gallery(work: Work, students: Select[int], model: Model) -> Gallery:
-    """The portraits and latest named faces of those of these students who consent."""
+    """The portraits, and a varied few of the latest named faces, of those who consent."""
     rows = work.db.execute(
         select(
             Template.id,
@@ -34,20 +37,21 @@ def load_gallery(work: Work, students: Select[int], model: Model) -> Gallery:
     ).all()
     # After a change of model, a class does not wait for the background job to reach it.
     fresh = embed_again(work, [row.id for row in rows if row.model_id != model.id], model)
-    faces: Counter[int] = Counter()
-    owners, embeddings = [], []
+    portraits: defaultdict[int, list[Floats]] = defaultdict(list)
+    faces: defaultdict[int, list[Floats]] = defaultdict(list)
     for template_id, student, face_id, model_id, sealed in rows:
-        faces[student] += bool(face_id)
-        if face_id and faces[student] > FACES_USED:
+        own = (faces if face_id else portraits)[student]
+        if face_id and len(own) == FACES_CONSIDERED:
             continue
         if model_id == model.id:
-            embeddings.append(vault.open_embedding(work.runtime, template_id, sealed))
-        elif template_id in fresh:
-            embeddings.append(fresh[template_id])
-        else:  # Erased since it was listed.
-            continue
-        owners.append(student)
-    return Gallery(np.array(embeddings, np.float32), np.array(owners, np.intp))
+            own.append(vault.open_embedding(work.runtime, template_id, sealed))
+        elif template_id in fresh:  # Unless it was erased since it was listed.
+            own.append(fresh[template_id])
+    used = [*portraits.items(), *((key, varied(own, FACES_USED)) for key, own in faces.items())]
+    return Gallery(
+        np.array([embedding for _, own in used for embedding in own], np.float32),
+        np.array([student for student, own in used for _ in own], np.intp),
+    )
 
 
 def embed_again(work: Work, template_ids: Sequence[UUID], model: Model) -> dict[UUID, Floats]:
