@@ -57,7 +57,8 @@ def test_a_damaged_file_is_refused_at_once(course, gateway):
 
 def test_a_file_that_is_damaged_in_the_store_fails_and_can_be_sent_again(gateway, waiting):
     session, photo_id = waiting
-    gateway.runtime.store.put(photo_id, class_photo(0)[:1])
+    store = gateway.runtime.store
+    store.write(photo_id, store.read(photo_id)[:-100])
     pending.finish(gateway.runtime, photo_id)
     (photo,) = review_of(session)["photos"]
     assert (photo["state"], "damaged" in photo["problem"]) == ("failed", True)

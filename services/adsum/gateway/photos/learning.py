@@ -10,7 +10,7 @@ from uuid import UUID
 
 import numpy as np
 from sqlalchemy import select
-from sqlalchemy.exc import OperationalError
+from sqlalchemy.exc import SQLAlchemyError
 
 from adsum.errors import AdsumError
 from adsum.gateway.kit.database import lock, lock_all
@@ -29,7 +29,7 @@ _PATIENCE_SECONDS = 3
 
 
 def try_to_learn(runtime: Runtime, photo_id: UUID) -> None:
-    with suppress(UnavailableError, OperationalError):
+    with suppress(UnavailableError, SQLAlchemyError):
         learn_named_faces(runtime, photo_id)
 
 

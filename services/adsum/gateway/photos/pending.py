@@ -5,7 +5,6 @@ from uuid import UUID
 from sqlalchemy import update
 
 from adsum.errors import AdsumError
-from adsum.gateway.kit.cipher import digest
 from adsum.gateway.kit.database import lock
 from adsum.gateway.kit.problems import UnavailableError
 from adsum.gateway.kit.work import Runtime
@@ -33,10 +32,7 @@ def finish(runtime: Runtime, photo_id: UUID) -> None:
         with runtime.work() as work:
             if (photo := work.db.get(Photo, photo_id)) is None:
                 return
-            file = stored_file(runtime, photo)
-            if digest(file.data) != photo.digest:
-                raise AdsumError("The stored file is damaged. Send the photo again.")
-            analysis = analyse(work, photo.session, file, model)
+            analysis = analyse(work, photo.session, stored_file(runtime, photo), model)
             held = lock(work.db, photo.session) and lock(work.db, photo)
             if held and photo.state == PhotoState.PENDING:
                 record(work, photo, analysis)

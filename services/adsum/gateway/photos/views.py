@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 import numpy as np
+from cryptography.exceptions import InvalidTag
 
 from adsum.gateway.kit.problems import NotFoundError
 from adsum.gateway.kit.work import Runtime
@@ -20,7 +21,10 @@ _SCREEN_QUALITY = 85
 
 def stored_file(runtime: Runtime, photo: Photo) -> PhotoFile:
     require_kept(photo)
-    return PhotoFile(runtime.store.get(photo.id), photo.mirrored, photo.turns)
+    try:
+        return PhotoFile(runtime.store.get(photo.id), photo.mirrored, photo.turns)
+    except InvalidTag as error:
+        raise NotFoundError("This photo's stored file is damaged. Send it again.") from error
 
 
 def require_kept(photo: Photo) -> None:
