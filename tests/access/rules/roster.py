@@ -3,6 +3,7 @@ from tests.access.rule import ADMIN, MANAGE, OWN, READ, Rule
 NEWCOMER = {"student_id": "a newcomer", "name": "N"}
 
 THINGS = {
+    "duplicate_id": lambda world: world.course.ids[1],
     "membership_id": lambda world: world.first("/courses/{course_id}/memberships"),
 }
 
@@ -19,5 +20,8 @@ RULES = {
     "get_student": Rule(READ),
     "update_student": Rule(ADMIN, {"email": "thief@example.edu"}),
     "delete_student": Rule(ADMIN),
+    "merge_student": Rule(ADMIN, {"duplicate_id": "{duplicate_id}"}),
+    "list_aliases": Rule(ADMIN),
+    "delete_aliases": Rule(ADMIN, query={"system": "canvas"}),
     "set_consent": Rule(MANAGE, {"granted": False}),
 }

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, func, select
 
 from adsum.gateway.courses.tables import Course
+from adsum.gateway.kit.access import Permission
 from adsum.gateway.kit.bulk import among
 from adsum.gateway.kit.work import Work
 from adsum.gateway.roster.rows import Roster, Row, provisional_id
@@ -15,6 +16,10 @@ from adsum.gateway.students.aliases import System
 from adsum.gateway.students.names import alike, same_email
 from adsum.gateway.students.tables import Student
 
+SOMEONE_ELSE = (
+    "The id {!r} belongs to a student with another name and email. "
+    "Use the institution's own ids, or ask an administrator."
+)
 _DETAILS = (Student.id, Student.student_id, Student.name, Student.email)
 
 
@@ -30,6 +35,7 @@ class Directory:
 
     def __init__(self, work: Work, course: Course, roster: Roster) -> None:
         self._db, rows = work.db, roster.rows
+        self._is_admin = work.caller.may(Permission.ADMIN)
         self._match_emails = roster.match_emails
         on_course = Student.id.in_(select(Membership.student_pk).filter_by(course_id=course.id))
         # Former ones too.
@@ -73,8 +79,13 @@ class Directory:
             if (student := self._by_alias[system].get(value))
         }
 
-    def vouches_for(self, row: Row, student: Known) -> bool:
-        """Whether the row has a second fact about the student, beside the one that found them."""
+    def admits(self, row: Row, student: Known) -> bool:
+        """A teacher needs a second fact about another's student, beside the one that found them.
+
+        Two who each number their class from 1 must not come to share students.
+        """
+        if self._is_admin or student.pk in self.members:
+            return True
         keys = bool(row.student_id) + (student in self.aliased(row).values())
         return (
             keys == 2
@@ -116,7 +127,7 @@ class Directory:
             .join_from(Alias, Student)
             .where(Alias.system == system, among(self._db, Alias.value, values))
         )
-        return {value: Known(*details) for value, *details in rows}
+        return {row[0]: Known._make(row[1:]) for row in rows}
 
 
 def is_provisional(student: Known, row: Row) -> bool:

@@ -1,15 +1,19 @@
+from typing import Annotated
 from uuid import UUID
 
+from fastapi import Query
 from sqlalchemy import select
 
 from adsum.gateway.courses.tables import Course
 from adsum.gateway.kit.access import Permission
-from adsum.gateway.kit.limits import MEGABYTE
+from adsum.gateway.kit.fields import StudentId
 from adsum.gateway.kit.paging import Page, PagingDep
 from adsum.gateway.kit.routing import StudentIdPath, Upload, WorkDep, api_router, takes_up_to
 from adsum.gateway.roster import importer, service
+from adsum.gateway.roster.files.sheet import MAX_BYTES
 from adsum.gateway.roster.reader import read_roster
 from adsum.gateway.roster.schemas import (
+    ImportOptions,
     ImportReply,
     MemberCreate,
     MemberReply,
@@ -25,11 +29,21 @@ router = api_router("Roster")
 
 
 @router.post("/courses/{course_id}/roster")
-@takes_up_to(32 * MEGABYTE)
-def import_roster(work: WorkDep, course_id: UUID, file: Upload) -> ImportReply:
-    """Adds and updates students, and drops nobody. All or nothing, and safe to repeat."""
+@takes_up_to(MAX_BYTES)
+def import_roster(
+    work: WorkDep, course_id: UUID, file: Upload, options: Annotated[ImportOptions, Query()]
+) -> ImportReply:
+    """Takes an LMS's export unedited, a OneRoster zip, or CSV, XLSX, XLS or ODS.
+
+    Adds and updates students, and drops nobody without `replace`. All or nothing, and safe to
+    repeat. A 422 that asks for a choice lists the `columns` or `parts` to choose from.
+    """
     course = work.reach(Course, course_id, Permission.MANAGE)
-    return importer.import_roster(work, course, read_roster(file.file.read()))
+    filename = file.filename or ""
+    roster = read_roster(file.file.read(), options, filename=filename, course_code=course.code)
+    return importer.import_roster(
+        work, course, roster, replace=options.replace, dry_run=options.dry_run
+    )
 
 
 @router.get("/courses/{course_id}/students")
@@ -65,10 +79,14 @@ def remove_member(work: WorkDep, course_id: UUID, student_id: StudentIdPath) -> 
 
 
 @router.get("/courses/{course_id}/memberships")
-def list_memberships(work: WorkDep, course_id: UUID, paging: PagingDep) -> Page[MembershipReply]:
+def list_memberships(
+    work: WorkDep, course_id: UUID, paging: PagingDep, student_id: StudentId | None = None
+) -> Page[MembershipReply]:
     """Each student's sections, with their add and drop dates."""
     work.reach(Course, course_id, Permission.READ)
     rows = select(Membership).filter_by(course_id=course_id)
+    if student_id:
+        rows = rows.where(Membership.student.has(student_id=student_id))
     keys = [Membership.student_pk, Membership.id]
     return paging.page(work.db, rows, keys, MembershipReply.model_validate)
 

@@ -66,6 +66,7 @@ def import_roster(
         skipped=sorted(people.skipped, key=lambda remark: remark.line),
         notes=sorted(people.notes, key=lambda remark: remark.line),
         format=roster.format,
+        headers=roster.headers,
         columns=roster.columns,
     )
 
@@ -88,7 +89,7 @@ class _Plan:
             .outerjoin_from(Membership, Section)
             .where(Membership.course_id == course.id, Membership.removed_at.is_(None))
         ):
-            membership = Held(*fields)
+            membership = Held._make(fields)
             if membership.dropped_on and membership.dropped_on <= self._today:
                 self._dropped.add(student_pk)
             else:

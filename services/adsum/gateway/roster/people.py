@@ -7,18 +7,13 @@ from sqlalchemy import select, update
 from adsum.gateway.kit.access import Permission
 from adsum.gateway.kit.bulk import among, insert_many
 from adsum.gateway.kit.work import Work
-from adsum.gateway.roster.directory import Directory, Known, is_provisional
+from adsum.gateway.roster.directory import SOMEONE_ELSE, Directory, Known, is_provisional
 from adsum.gateway.roster.rows import Roster, Row
 from adsum.gateway.roster.schemas import Remark
 from adsum.gateway.roster.tables import Alias
 from adsum.gateway.students.guard import editable_students
 from adsum.gateway.students.names import same_email, words
 from adsum.gateway.students.tables import Student
-
-SOMEONE_ELSE = (
-    "The id {!r} belongs to a student with another name and email. "
-    "Use the institution's own ids, or ask an administrator."
-)
 
 
 @dataclass(slots=True)
@@ -48,7 +43,7 @@ class People:
         # A student's own id gives their details, before that of a record merged into theirs.
         found.sort(key=lambda pair: pair[1] is not None and pair[0].key != pair[1].student_id)
         for row, student in found:
-            if student and not self._may_enrol(row, student):
+            if student and not directory.admits(row, student):
                 self.skipped.append(Remark(line=row.line, reason=SOMEONE_ELSE.format(row.key)))
                 continue
             key = student.pk if student else row.key
@@ -76,14 +71,6 @@ class People:
 
     def note(self, line: int, reason: str) -> None:
         self.notes.append(Remark(line=line, reason=reason))
-
-    def _may_enrol(self, row: Row, student: Known) -> bool:
-        """Two teachers who each number their class from 1 must not come to share students."""
-        return (
-            self._is_admin
-            or student.pk in self._directory.members
-            or self._directory.vouches_for(row, student)
-        )
 
     def _updated(self, row: Row, student: Known) -> Person:
         stored = student[1:]

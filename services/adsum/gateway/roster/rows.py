@@ -54,6 +54,7 @@ class Roster:
     skipped: list[Remark] = field(default_factory=list)
     notes: list[Remark] = field(default_factory=list)
     format: str | None = None
+    headers: list[str] = field(default_factory=list)
     # The header of the column that each field was read from.
     columns: dict[str, str] = field(default_factory=dict)
     # The ids on rows that could not be read. Replacing the roster does not drop these students.

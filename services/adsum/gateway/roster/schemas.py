@@ -1,5 +1,5 @@
 from datetime import date, datetime
-from typing import Self
+from typing import Annotated, Self
 from uuid import UUID
 
 from pydantic import Field, model_validator
@@ -39,6 +39,33 @@ class MemberReply(StudentReply):
     has_portrait: bool
 
 
+Column = Annotated[
+    str | None,
+    Field(max_length=200, description="A column's header, or its number from 1. Empty: none."),
+]
+
+
+class ReadOptions(Body):
+    """What to tell the reader where it cannot work a file out."""
+
+    student_id: Column = None
+    name: Column = None
+    first_name: Column = None
+    last_name: Column = None
+    email: Column = None
+    section: Column = None
+    no_header: bool = Field(False, description="The first row is a student. Map columns by number.")
+    part: list[str] = Field(
+        [], max_length=100, description="A workbook's sheet, or one or more OneRoster classes."
+    )
+    encoding: str | None = Field(None, pattern=r"^[A-Za-z0-9_-]{1,20}$", examples=["cp1250"])
+
+
+class ImportOptions(ReadOptions):
+    dry_run: bool = Field(False, description="Say what would change, and change nothing.")
+    replace: bool = Field(False, description="Take those who are not listed off the roster.")
+
+
 class Remark(Reply):
     line: int = Field(description="Of the file, from 1. 0 if it is about no one line.")
     reason: str
@@ -53,4 +80,5 @@ class ImportReply(Reply):
     skipped: list[Remark] = Field(description="Rows that were not imported.")
     notes: list[Remark] = Field(description="What to check in rows that were.")
     format: str | None = Field(examples=["canvas", "oneroster", "table"])
+    headers: list[str] = Field(description="All of the file's columns, in order.")
     columns: dict[str, str] = Field(description="The column that each field was read from.")

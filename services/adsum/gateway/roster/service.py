@@ -8,10 +8,12 @@ from adsum.gateway.kit.database import now
 from adsum.gateway.kit.problems import ConflictError, NotFoundError
 from adsum.gateway.kit.work import Work
 from adsum.gateway.leave.service import apply_leave
+from adsum.gateway.roster.directory import SOMEONE_ELSE, Directory
+from adsum.gateway.roster.rows import Roster, Row
 from adsum.gateway.roster.schemas import MemberCreate, MembershipBody
 from adsum.gateway.roster.tables import Membership
 from adsum.gateway.sessions.tables import ClassSession
-from adsum.gateway.students.service import create_student, find_student
+from adsum.gateway.students.service import create_student
 from adsum.gateway.students.tables import Student
 
 
@@ -38,7 +40,7 @@ def find_member(work: Work, course_id: UUID, student_id: str) -> Student:
 
 def add_member(work: Work, course: Course, body: MemberCreate) -> Membership:
     work.lock(course)
-    student = find_student(work, body.student_id) or create_student(work, body)
+    student = _enrollable(work, course, body) or create_student(work, body)
     standing = select(Membership).filter_by(
         course_id=course.id, student_pk=student.id, section_id=body.section_id,
         dropped_on=None, removed_at=None,
@@ -46,6 +48,16 @@ def add_member(work: Work, course: Course, body: MemberCreate) -> Membership:
     if work.db.scalar(standing.limit(1)):
         raise ConflictError(f"{body.student_id!r} is already on the roster.")
     return set_membership(work, Membership(course_id=course.id, student=student), body)
+
+
+def _enrollable(work: Work, course: Course, body: MemberCreate) -> Student | None:
+    """The stored student with this id, under the same rule as an import."""
+    row = Row(student_id=body.student_id, name=body.name, email=body.email)
+    directory = Directory(work, course, Roster([row]))
+    known = directory.find(row)
+    if known and not directory.admits(row, known):
+        raise ConflictError(SOMEONE_ELSE.format(body.student_id))
+    return known and work.db.get_one(Student, known.pk)
 
 
 def set_membership(work: Work, membership: Membership, body: MembershipBody) -> Membership:

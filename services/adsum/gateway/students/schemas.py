@@ -22,6 +22,16 @@ class StudentReply(Reply):
     consents: bool = Field(description="Whether their face may be enrolled and matched.")
 
 
+class MergeBody(Body):
+    duplicate_id: StudentId
+
+
+class AliasReply(Reply):
+    id: int
+    system: str = Field(examples=["canvas", "blackboard", "merged"])
+    value: str
+
+
 class ConsentBody(Body):
     granted: bool
 

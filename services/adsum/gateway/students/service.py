@@ -1,4 +1,4 @@
-from sqlalchemy import Select, exists, select
+from sqlalchemy import ColumnElement, Select, exists, or_, select
 
 from adsum.gateway.attendance.log import log_deletions
 from adsum.gateway.attendance.tables import Record
@@ -25,6 +25,11 @@ def reach_student(work: Work, student_id: str, permission: Permission) -> Studen
     if student is None:
         raise NotFoundError(f"There is no student with the id {student_id!r}.")
     return student
+
+
+def matching(text: str) -> ColumnElement[bool]:
+    columns = Student.student_id, Student.name, Student.email
+    return or_(*(column.icontains(text, autoescape=True) for column in columns))
 
 
 def find_student(work: Work, student_id: str) -> Student | None:
