@@ -1,6 +1,8 @@
 from pydantic import Field, computed_field
 
+from adsum.gateway.attendance.rules import Status
 from adsum.gateway.kit.fields import Body, Reply
+from adsum.gateway.kit.paging import Page
 from adsum.gateway.sessions.schemas import SessionReply
 
 
@@ -28,6 +30,8 @@ class StudentTally(Tally):
     student_id: str
     name: str
     email: str | None
+    grade: float | None = Field(description="Out of 100, by the course's weights.")
+    former: bool = Field(description="No longer on the roster.")
 
 
 class SessionTally(Tally):
@@ -35,5 +39,16 @@ class SessionTally(Tally):
 
 
 class CourseReport(Reply):
+    overall: Tally
     students: list[StudentTally] = Field(description="Former students too.")
-    sessions: list[SessionTally] = Field(description="The closed ones, in order of time.")
+    sessions: list[SessionTally] = Field(description="The closed ones in order of time: the trend.")
+
+
+class GridRow(StudentTally):
+    statuses: list[Status | None] = Field(
+        description="One for each of `sessions`. Null where the student was not expected."
+    )
+
+
+class Grid(Page[GridRow]):
+    sessions: list[SessionReply]

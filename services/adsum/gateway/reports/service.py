@@ -1,41 +1,70 @@
-"""Rates count only the closed sessions that a student was expected at."""
-
+from collections import Counter
 from collections.abc import Sequence
 
 from sqlalchemy import ColumnElement, select
 
 from adsum.gateway.courses.tables import Course
+from adsum.gateway.kit.bulk import among
+from adsum.gateway.kit.spreadsheets import Cell
 from adsum.gateway.kit.work import Work
-from adsum.gateway.reports.counts import counts_by_session, counts_by_student
-from adsum.gateway.reports.schemas import CourseReport, SessionTally, StudentTally
+from adsum.gateway.reports.counts import Counts, counts_by_session, counts_by_student
+from adsum.gateway.reports.grades import grade, weights_of
+from adsum.gateway.reports.schemas import CourseReport, SessionTally, StudentTally, Tally
 from adsum.gateway.roster.service import members
 from adsum.gateway.sessions.schemas import SessionReply
 from adsum.gateway.sessions.tables import ClassSession, State
 from adsum.gateway.students.tables import Student
 
 
-def course_report(work: Work, course: Course) -> CourseReport:
+def course_report(work: Work, course: Course, below: float | None = None) -> CourseReport:
     counts = counts_by_session(work, course)
     sessions = [
         SessionTally(session=SessionReply.model_validate(session), **counts[session.id])
         for session in sessions_of(work, course, ClassSession.state == State.CLOSED)
     ]
-    return CourseReport(students=list(student_tallies(work, course).values()), sessions=sessions)
+    overall: Counts = sum(map(Counter, counts.values()), Counter())
+    students = students_below(work, course, below)
+    return CourseReport(overall=Tally(**overall), students=students, sessions=sessions)
 
 
-def student_tallies(work: Work, course: Course) -> dict[int, StudentTally]:
-    """By `Student.id`, in order of `student_id`."""
-    counts = counts_by_student(work, course)
+def report_rows(work: Work, course: Course, below: float | None) -> list[list[Cell]]:
+    columns = ["student_id", "name", "email", *Tally.model_fields, "rate", "grade"]
+    students = students_below(work, course, below)
+    return [[*columns], *([getattr(each, name) for name in columns] for each in students)]
+
+
+def students_below(work: Work, course: Course, rate: float | None) -> list[StudentTally]:
+    """Those on the roster whose rate is under this one, lowest first. With None, everyone."""
+    students = list(student_tallies(work, course).values())
+    if rate is None:
+        return students
+    under = (s for s in students if not s.former and s.rate is not None and s.rate < rate)
+    return sorted(under, key=lambda student: student.rate or 0)
+
+
+def student_tallies(
+    work: Work, course: Course, only: Sequence[int] | None = None
+) -> dict[int, StudentTally]:
+    """By `Student.id`, in order of `student_id`. Former students too."""
+    counts, weights = counts_by_student(work, course, only), weights_of(work, course)
+    current, everyone = members(course), members(course, former_too=True)
+    if only is not None:
+        chosen = among(work.db, Student.id, only)
+        current, everyone = current.where(chosen), everyone.where(chosen)
+    on_roster = set(work.db.scalars(current.with_only_columns(Student.id)))
+    details = everyone.with_only_columns(
+        Student.id, Student.student_id, Student.name, Student.email
+    )
     return {
-        student.id: StudentTally(
-            student_id=student.student_id,
-            name=student.name,
-            email=student.email,
-            **counts[student.id],
+        pk: StudentTally(
+            student_id=student_id,
+            name=name,
+            email=email,
+            grade=grade(Tally(**counts[pk]), weights),
+            former=pk not in on_roster,
+            **counts[pk],
         )
-        for student in work.db.scalars(
-            members(course, former_too=True).order_by(Student.student_id)
-        )
+        for pk, student_id, name, email in work.db.execute(details.order_by(Student.student_id))
     }
 
 

@@ -339,6 +339,22 @@ def upgrade() -> None:
         ),
     )
     op.create_table(
+        "moodle_links",
+        sa.Column("course_id", sa.Uuid(), nullable=False),
+        sa.Column("site", sa.String(), nullable=False),
+        sa.Column("module_id", sa.BigInteger(), nullable=False),
+        sa.Column("token", sa.LargeBinary(), nullable=False),
+        sa.Column("acronyms", sa.JSON(), nullable=False),
+        sa.Column("busy_until", sa.DateTime(timezone=True), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["course_id"],
+            ["courses.id"],
+            name=op.f("moodle_links_course_id_fk"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("course_id", name=op.f("moodle_links_pk")),
+    )
+    op.create_table(
         "sections",
         sa.Column("id", sa.Uuid(), nullable=False),
         sa.Column("course_id", sa.Uuid(), nullable=False),
@@ -484,6 +500,28 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("memberships_course_id_ix"), ["course_id"], unique=False)
         batch_op.create_index(batch_op.f("memberships_section_id_ix"), ["section_id"], unique=False)
         batch_op.create_index(batch_op.f("memberships_student_pk_ix"), ["student_pk"], unique=False)
+
+    op.create_table(
+        "moodle_pushes",
+        sa.Column("session_id", sa.Uuid(), nullable=False),
+        sa.Column("course_id", sa.Uuid(), nullable=False),
+        sa.Column("wanted", sa.Integer(), nullable=False),
+        sa.Column("sent", sa.Integer(), nullable=False),
+        sa.Column("moodle_id", sa.BigInteger(), nullable=True),
+        sa.Column("made_here", sa.Boolean(), nullable=False),
+        sa.Column("sent_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("problem", sa.String(), nullable=True),
+        sa.Column("unmatched", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["course_id"],
+            ["moodle_links.course_id"],
+            name=op.f("moodle_pushes_course_id_fk"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("session_id", name=op.f("moodle_pushes_pk")),
+    )
+    with op.batch_alter_table("moodle_pushes", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("moodle_pushes_course_id_ix"), ["course_id"], unique=False)
 
     op.create_table(
         "sign_in_codes",

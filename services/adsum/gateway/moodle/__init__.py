@@ -1,0 +1,1 @@
+"""Sends closed sessions to an Attendance activity (mod_attendance) in Moodle."""
