@@ -15,6 +15,7 @@ _PROBLEMS = {
     "401": "The key is missing or not valid.",
     "403": "The caller lacks the permission.",
     "404": "There is no such thing, or it belongs to a course that the caller cannot see.",
+    "408": "The body stopped arriving.",
     "409": "The request conflicts with the present state.",
     "413": "The upload is past a limit of bytes or pixels.",
     "422": "The input is not usable.",

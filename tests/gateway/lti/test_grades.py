@@ -1,11 +1,14 @@
 from datetime import timedelta
 from types import SimpleNamespace
+from uuid import UUID
 
 import pytest
 
-from adsum.gateway.lti import syncing
+from adsum.gateway.courses.tables import Course
+from adsum.gateway.lti import syncing, tasks
 from adsum.gateway.lti.client import SCORE_SCOPE
-from adsum.gateway.lti.tasks import tend_links
+from adsum.gateway.reports.grades import set_weights
+from adsum.gateway.reports.schemas import Weights
 from tests.support.api import Session
 from tests.support.processes import wait_until
 
@@ -36,11 +39,15 @@ def test_grades_go_back_weighted_and_again_after_a_correction(lms, teacher):
 
 
 @pytest.mark.one_database
-def test_new_weights_are_sent_and_a_reopened_session_clears_its_grades(lms, teacher, gateway):
+def test_the_schedule_finds_a_silent_change_and_reopening_clears_grades(
+    lms, teacher, gateway, monkeypatch
+):
+    monkeypatch.setattr(tasks, "_SPREAD_SECONDS", 1)
     session = held(teacher, lms, "late")
     wait_until(lambda: len(lms.scores) == 5)
-    teacher.call("PUT", f"{teacher.page}/grading", {"late": 0.1, "excused": None})
-    tend_links(gateway.runtime)
+    with gateway.runtime.work() as work:
+        set_weights(work, work.db.get(Course, UUID(teacher.page[-36:])), Weights(late=0.1))
+    tasks.tend_links(gateway.runtime)
     wait_until(lambda: lms.grades()["s0"] == 10)
     session.do("reopen")
     wait_until(lambda: set(lms.grades().values()) == {None})
@@ -59,6 +66,23 @@ def test_grades_outlast_an_outage_a_refusal_and_a_deleted_column(lms, teacher, m
     teacher.call("POST", f"{teacher.page}/lti/grades")
     wait_until(lambda: len(lms.scores) == 5 and not problem(teacher))
     assert len(lms.columns) == 1
+
+
+@pytest.mark.one_database
+def test_a_grade_whose_answer_was_lost_is_not_trusted(lms, teacher):
+    def take_it_and_fail(request):
+        if b'"scoreGiven":0' in request.body:
+            lms.scores["s0"]["scoreGiven"] = 0
+            return 504, {}, b""
+        return None
+
+    session = held(teacher, lms, "present")
+    wait_until(lambda: len(lms.scores) == 5)
+    lms.intercept = take_it_and_fail
+    session.mark(0, "absent")
+    wait_until(lambda: lms.grades()["s0"] == 0)
+    session.mark(0, "present")
+    wait_until(lambda: lms.grades()["s0"] == 100)
 
 
 @pytest.mark.one_database

@@ -12,7 +12,7 @@ from adsum.gateway.kit.database import lock_all, now
 from adsum.gateway.kit.work import Runtime, Work
 from adsum.gateway.lti.client import LINE_ITEM_SCOPE, SCORE_SCOPE, Client, PlatformError, parsed
 from adsum.gateway.lti.messages import LineItem
-from adsum.gateway.lti.tables import Link, SentGrade
+from adsum.gateway.lti.tables import REFUSALS, Link, SentGrade
 from adsum.gateway.reports.grades import course_grades
 from adsum.gateway.students.aliases import aliases_in
 from adsum.gateway.webhooks.turns import TURN_SECONDS
@@ -21,8 +21,6 @@ TAG = "adsum-attendance"
 _LINE_ITEM = "application/vnd.ims.lis.v2.lineitem+json"
 _LINE_ITEMS = "application/vnd.ims.lis.v2.lineitemcontainer+json"
 _SCORE = "application/vnd.ims.lis.v1.score+json"
-# These are about one student. Any other failure would meet the rest too.
-_REFUSALS = (400, 403, 404, 409, 422)
 _REFUSAL_STANDS = timedelta(minutes=30)
 
 
@@ -38,13 +36,13 @@ def send_grades(runtime: Runtime, link: Link) -> bool:
     client, until = Client(runtime, link.platform, scopes), time.monotonic() + TURN_SECONDS
     column = link.line_item_url or _adopt_column(runtime, client, link)
     for grade in owed:
-        grade.refusal = _post(client, column, grade)
-        if grade.refusal == 404 and _is_gone(client, link, column):
+        _note(runtime, grade, None)
+        answer = _post(client, column, grade)
+        if answer == 404 and _is_gone(client, link, column):
             with runtime.work() as work:
                 _set_column(work, link, None)
             raise PlatformError("The LMS's attendance column was deleted. A new one will be made.")
-        with runtime.work() as work:
-            work.db.merge(grade)
+        _note(runtime, grade, answer)
         if time.monotonic() > until:
             return False
     return True
@@ -55,7 +53,7 @@ def shortfall(work: Work, link: Link) -> str | None:
     grades = course_grades(work, work.db.get_one(Course, link.course_id))
     graded = {student for student, grade in grades.items() if grade is not None}
     refused = [
-        each.refusal for each in _sent(work, link) if each.refusal and each.student_pk in grades
+        each.answer for each in _sent(work, link) if each.refused and each.student_pk in grades
     ]
     unknown = graded - aliases_in(work, link.course_id, link.platform.system).keys()
     problems = []
@@ -92,12 +90,18 @@ def _owed(work: Work, link: Link) -> list[SentGrade]:
 def _is_news(sent: SentGrade | None, user_id: str, grade: float | None, moment: datetime) -> bool:
     if sent is None:
         return grade is not None
-    if (sent.user_id, sent.grade) != (user_id, grade):
+    if sent.answer is None or (sent.user_id, sent.grade) != (user_id, grade):
         return True
-    return bool(sent.refusal) and moment - sent.sent_at > _REFUSAL_STANDS
+    return sent.refused and moment - sent.sent_at > _REFUSAL_STANDS
 
 
-def _post(client: Client, column: str, grade: SentGrade) -> int | None:
+def _note(runtime: Runtime, grade: SentGrade, answer: int | None) -> None:
+    grade.answer = answer
+    with runtime.work() as work:
+        work.db.merge(grade)
+
+
+def _post(client: Client, column: str, grade: SentGrade) -> int:
     """With no score, the LMS clears the one that it has."""
     score = {} if grade.grade is None else {"scoreGiven": grade.grade, "scoreMaximum": 100}
     body = score | {
@@ -111,9 +115,9 @@ def _post(client: Client, column: str, grade: SentGrade) -> int | None:
     parts = urlsplit(column)
     url = parts._replace(path=f"{parts.path.rstrip('/')}/scores").geturl()
     reply = client.post(url, _SCORE, body)
-    if not reply.is_success and reply.status_code not in _REFUSALS:
+    if not reply.is_success and reply.status_code not in REFUSALS:
         raise PlatformError(f"The LMS answered {reply.status_code} to a grade.")
-    return None if reply.is_success else reply.status_code
+    return reply.status_code
 
 
 def _adopt_column(runtime: Runtime, client: Client, link: Link) -> str:

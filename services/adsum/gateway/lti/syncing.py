@@ -19,12 +19,12 @@ SETTLE = timedelta(seconds=1)
 _MOST_RETRIES = 11
 
 
-def request_sync(work: Work, link: Link, *, roster: bool = False) -> None:
+def request_sync(work: Work, link: Link, *, roster: bool = False, delay: float = 0) -> None:
     """Of the grades, and the roster too if asked. The link must be locked."""
     link.roster_due |= roster and link.sync_roster and bool(link.members_url)
     link.grades_due |= link.send_grades
     if link.roster_due or link.grades_due:
-        link.wake(work, sync_link, now() + SETTLE)
+        link.wake(work, sync_link, now() + SETTLE + timedelta(seconds=delay))
 
 
 def grades_changed(work: Work, *course_ids: UUID) -> None:

@@ -8,6 +8,9 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 from adsum.gateway.kit.database import Created, Id, Table, belongs_to
 from adsum.gateway.webhooks.turns import TakesTurns
 
+# These answers are about one student. Any other failure would meet the rest too.
+REFUSALS = (400, 403, 404, 409, 422)
+
 
 class Platform(Table):
     """One registration with an LMS. Its id follows from `issuer` and `client_id`."""
@@ -78,8 +81,12 @@ class SentGrade(Table):
     user_id: Mapped[str]
     grade: Mapped[float | None]
     sent_at: Mapped[datetime]
-    # The status with which the LMS refused it.
-    refusal: Mapped[int | None]
+    # The HTTP status. Null if none came: the LMS may then have this grade or the one before.
+    answer: Mapped[int | None]
+
+    @property
+    def refused(self) -> bool:
+        return self.answer in REFUSALS
 
 
 class UsedNonce(Table):

@@ -17,6 +17,8 @@ from adsum.gateway.webhooks.turns import replace_lost_jobs
 
 _IN_USE = timedelta(days=30)
 _ROSTER_KEPT = timedelta(hours=12)
+# So that a thousand courses do not fill the queue at once.
+_SPREAD_SECONDS = 3000
 
 
 @listens_while(Link)
@@ -35,7 +37,8 @@ def tend_links(runtime: Runtime) -> None:
     with runtime.work() as work:
         for link in lock_all(work.db, Link, (Link.launched_at > since) | meets):
             synced = link.roster_synced_at
-            request_sync(work, link, roster=synced is None or synced < now() - _ROSTER_KEPT)
+            stale = synced is None or synced < now() - _ROSTER_KEPT
+            request_sync(work, link, roster=stale, delay=link.id.int % _SPREAD_SECONDS)
 
 
 @task("rotate_lti_keys", cron="0 3 1 * *")

@@ -95,7 +95,8 @@ def _key(settings: GatewaySettings, platform: Platform, key_id: object) -> "RSAK
     for oldest in (_KEYS_KEPT, _KEYS_FRESH):
         fetched = _key_sets.get(platform.jwks_url)
         if fetched is None or time.monotonic() - fetched.at > oldest:
-            keys = parsed(call(settings, "GET", platform.jwks_url), KeySet, "its keys").keys
+            reply = call(settings, "GET", platform.jwks_url, seconds=8, reply_bytes=2**20)
+            keys = parsed(reply, KeySet, "its keys").keys
             fetched = _key_sets[platform.jwks_url] = _Fetched(time.monotonic(), keys)
         for key in fetched.keys:
             if key.get("kid") == key_id:

@@ -452,7 +452,7 @@ def upgrade() -> None:
         sa.Column("user_id", sa.String(), nullable=False),
         sa.Column("grade", sa.Double(), nullable=True),
         sa.Column("sent_at", sa.DateTime(timezone=True), nullable=False),
-        sa.Column("refusal", sa.Integer(), nullable=True),
+        sa.Column("answer", sa.Integer(), nullable=True),
         sa.ForeignKeyConstraint(
             ["link_id"], ["lti_links.id"], name=op.f("lti_grades_link_id_fk"), ondelete="CASCADE"
         ),
