@@ -3,8 +3,10 @@
 import pytest
 from fastapi.concurrency import run_in_threadpool
 from fastapi.routing import iter_route_contexts
+from sqlalchemy import true
 
 from adsum.gateway.audit.requests import RequestAudit
+from adsum.gateway.kit.access import Caller
 from tests.access.rule import ADMIN, ATTEND, MANAGE, OPEN, OWN, READ, STUDENT, all_rules
 from tests.access.walk import REHEARSAL, Step, Walker
 from tests.access.world import World
@@ -145,20 +147,41 @@ def the_teacher(world, elsewhere):
     return Walker(world.teacher, set(elsewhere.ids), holds=TEACHES)
 
 
-@pytest.mark.parametrize(
-    "caller",
-    [anonymous, the_student, a_classmate, another_courses_student, another_courses_teacher,
-     a_teacher_who_lists_the_students_id, an_admins_key_for_another_course, a_key_that_only_reads,
-     the_assistant, the_teacher],
-)  # fmt: skip
-def test_nobody_sees_or_changes_what_is_not_theirs(world, elsewhere, steps, caller):
-    walker = caller(world, elsewhere)
+CALLERS = [
+    anonymous, the_student, a_classmate, another_courses_student, another_courses_teacher,
+    a_teacher_who_lists_the_students_id, an_admins_key_for_another_course, a_key_that_only_reads,
+    the_assistant, the_teacher,
+]  # fmt: skip
+
+
+@pytest.fixture(scope="module")
+def walkers(world, elsewhere):
+    return {caller: caller(world, elsewhere) for caller in CALLERS}
+
+
+def test_nobody_sees_or_changes_what_is_not_theirs(world, steps, walkers):
     before = view(world, steps)
     faults = [
-        fault
+        f"{caller.__name__}: {fault}"
+        for caller, walker in walkers.items()
         for step in steps
         if step.rule.needs not in walker.holds or step.method == "GET"
         for fault in walker.faults(world, step)
     ]
     assert not faults, "\n".join(faults)
     assert view(world, steps) == before
+
+
+@pytest.mark.parametrize(
+    ("check", "broken", "route", "fault"),
+    [
+        ("may", True, "get_course", "answered 200"),
+        ("reaches", true(), "list_todays_sessions", "showed"),
+    ],
+)
+def test_the_walk_notices_a_broken_check(
+    world, steps, walkers, monkeypatch, check, broken, route, fault
+):
+    monkeypatch.setattr(Caller, check, lambda *_: broken)
+    step = next(each for each in steps if each.name == route)
+    assert fault in " ".join(walkers[another_courses_teacher].faults(world, step))

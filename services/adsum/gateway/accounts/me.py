@@ -38,7 +38,7 @@ def describe(work: Work, account: Account) -> Me:
         student_id=student.student_id if student else None,
         may_create_courses=work.caller.creates_courses,
         courses=[
-            MyCourse(id=row.id, code=row.code, name=row.name, role=str(row.role))  # type: ignore[arg-type]
+            MyCourse(id=row.id, code=row.code, name=row.name, role=str(row.role))
             for rows in (taught, taken)
             for row in work.db.execute(rows)
         ],
