@@ -6,6 +6,7 @@ CLONES holds a git clone of each repository below, named OWNER+NAME. Read the se
 docs/model-card.md first.
 """
 
+import csv
 import re
 import subprocess
 import sys
@@ -40,19 +41,31 @@ UNLABELLED = {
     "celeba-256": Copy("1148030615/pretrain_CelebA", "HEAD"),
 }
 
+# The sets' own labels, which serve only to measure accuracy by group.
+UTK_GROUPS = ("White", "Black", "Asian", "Indian", "other")
+
 
 def arrange(clones: Path, out: Path) -> None:
     table = _git(clones, IDENTITIES, "show", f"{IDENTITIES.commit}:{IDENTITIES.folder}")
     people = dict(line.split() for line in table.decode().splitlines())
+    groups = {}
     for copy in CELEBA:
         for path, data in _photos(clones, copy):
             (name,) = re.findall(r"\d{6}\.jpg", path.name)
             _write_once(out / "celeba" / people[name] / name, data)
+            if path.parent.name in ("female", "male"):
+                groups[f"celeba/{people[name]}"] = f"CelebA, {path.parent.name}"
     for path, data in _photos(clones, FAMILIES):
         _write_once(out / "fiw" / path.relative_to(FAMILIES.folder), data)
     for name, copy in UNLABELLED.items():
         for path, data in _photos(clones, copy):
             _write_once(out / name / path.name, data)
+            if name == "aaf":
+                groups[f"aaf/{path.name}"] = "All-Age-Faces"
+            elif name == "utk" and (label := re.match(r"\d+_\d_(\d)_", path.name)):
+                groups[f"utk/{path.name}"] = f"UTKFace, {UTK_GROUPS[int(label[1])]}"
+    with (out / "groups.csv").open("w", newline="") as file:
+        csv.writer(file).writerows(groups.items())
 
 
 def _photos(clones: Path, copy: Copy) -> Iterator[tuple[PurePosixPath, bytes]]:

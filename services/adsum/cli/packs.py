@@ -16,7 +16,7 @@ from adsum.inference.packs import DEFAULT, HUB_MODELS, Pack, hub_folder, load_pa
 from adsum.inference.settings import InferenceSettings
 from adsum.inference.yunet_source import load_yunet
 from adsum.training import calibrate, dataset
-from adsum.training.classes import SCENARIOS, People, embed_people
+from adsum.training.classes import SCENARIOS, People, embed_people, require_enough_people
 from adsum.vision.align import resize
 from adsum.vision.arrays import Floats, Pixels
 from adsum.vision.calibration import Calibration
@@ -47,7 +47,8 @@ def calibrate_pack(
 ) -> None:
     pack = load_pack(model)
     with tempfile.TemporaryDirectory() as cache:
-        faces = read_faces(labelled, unlabelled, model, Path(cache))
+        faces = read_faces(dataset.sources(labelled, unlabelled), model, Path(cache))
+    require_enough_people(faces)
     out.mkdir(parents=True, exist_ok=True)
     for file in filter(None, (pack.manifest.embedder, pack.manifest.quantised)):
         if out.resolve() != pack.folder.resolve():
@@ -56,7 +57,7 @@ def calibrate_pack(
 
 
 def read_faces(
-    labelled: Sequence[Path], unlabelled: Sequence[Path], teacher: str, cache: Path
+    folders: Sequence[Sequence[dataset.Source]], teacher: str, cache: Path
 ) -> dataset.Faces:
     settings = InferenceSettings.read(model=teacher)
     with closing(Engine(settings)) as engine:
@@ -72,8 +73,7 @@ def read_faces(
             engine.manifest.model_id,
             2 * settings.threads,
         )
-        folders = [*map(dataset.labelled, labelled), *map(dataset.unlabelled, unlabelled)]
-        return dataset.prepare([list(sources) for sources in folders], cache, how)
+        return dataset.prepare(folders, cache, how)
 
 
 def write_calibrated(manifest: Manifest, faces: dataset.Faces, folder: Path) -> None:

@@ -12,6 +12,7 @@ from adsum.errors import AdsumError
 from adsum.inference.packs import DEFAULT, load_pack
 from adsum.inference.sessions import Session
 from adsum.inference.settings import InferenceSettings
+from adsum.training import dataset
 from adsum.training.classes import require_enough_people
 from adsum.training.labels import split
 from adsum.training.papers.policy import load_policy
@@ -52,7 +53,8 @@ def run_training(run: Run) -> None:
     # Holds crops of the training faces, so it is kept apart from the pack, which may be shared.
     progress = run.out.resolve().with_name(f"{run.out.resolve().name}.training")
     progress.mkdir(mode=0o700, parents=True, exist_ok=True)
-    faces, held_out = split(read_faces(run.labelled, run.unlabelled, run.teacher, progress))
+    folders = dataset.sources(run.labelled, run.unlabelled)
+    faces, held_out = split(read_faces(folders, run.teacher, progress))
     require_enough_people(held_out)
     _claim(progress, f"{[each.manifest.model_id for each in sources]} {len(faces)} {run.seed}")
     typer.echo(f"{len(faces)} faces to train on, {len(held_out)} held out. Curves: {progress}")

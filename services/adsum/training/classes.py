@@ -1,6 +1,6 @@
 """Simulated classes of held-out people, to calibrate and to measure a model on."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -13,11 +13,15 @@ from adsum.training.augment import classroom_view
 from adsum.training.dataset import Faces
 from adsum.training.labels import SAME_PERSON, centred_teacher, cleaned_people, person_means
 from adsum.vision.align import resize
-from adsum.vision.arrays import Embed, Floats, Indices, unit
+from adsum.vision.arrays import Embed, Floats, Indices, Pixels, unit
 from adsum.vision.evidence import Gallery
 
 MIN_PEOPLE = 10
 PHOTOS_A_PERSON = 6
+
+
+# Makes of an aligned crop what a class photo would show, at this side.
+View = Callable[[Pixels, int, Generator], Pixels]
 
 
 class Scenario(NamedTuple):
@@ -76,7 +80,8 @@ class People:
             distance[self.families == self.families[seed]] = 0
             pool = np.argsort(distance + rng.random(len(pool)) * 1e-3)
         # With few people the class shrinks, and keeps its proportions.
-        share = min(1, (photos > 1).sum() / (scenario.roster + scenario.visitors))
+        usable = (photos > bool(scenario.present)).sum()
+        share = min(1, usable / (scenario.roster + scenario.visitors + 2))
         roster, here, visiting = (int(np.ceil(count * share)) for count in scenario[1:4])
         # Someone with one photo can be away or a visitor, but is never matched with that photo.
         # On a later day the absent, too, have earlier faces.
@@ -107,15 +112,14 @@ def require_enough_people(faces: Faces) -> None:
         )
 
 
-def embed_people(faces: Faces, embed: Embed, side: int) -> People:
-    require_enough_people(faces)
+def embed_people(faces: Faces, embed: Embed, side: int, view: View = classroom_view) -> People:
     photos = _distinct_people(faces)
     rng = np.random.default_rng(0)
     portraits, views = [], []
-    for own in tqdm(photos, "Embedding", unit="person"):
+    for own in tqdm(photos, "Embedding", unit="person", disable=None):
         crops = [faces.crop(photo) for photo in own]
         batch = [resize(crop, side, side) for crop in crops]
-        batch += [classroom_view(crop, side, rng) for crop in crops]
+        batch += [view(crop, side, rng) for crop in crops]
         own_portraits, own_views = np.split(embed(np.stack(batch)), 2)
         portraits.append(own_portraits)
         views.append(own_views)

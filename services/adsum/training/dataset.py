@@ -73,14 +73,21 @@ def unlabelled(folder: Path) -> Iterator[Source]:
         yield Source(path, name, name)
 
 
+def sources(with_labels: Sequence[Path], without: Sequence[Path]) -> list[list[Source]]:
+    names = [folder.name for folder in (*with_labels, *without)]
+    if len(set(names)) < len(names):
+        raise AdsumError("Two of the folders have one name, so their people would be confused.")
+    return [list(each) for each in (*map(labelled, with_labels), *map(unlabelled, without))]
+
+
 def prepare(folders: Sequence[Sequence[Source]], cache: Path, how: Preparation) -> Faces:
     """Align and embed every file once; a later call reads the parts that are done."""
     cache.mkdir(parents=True, exist_ok=True)
     parts = []
     with tqdm(total=sum(map(len, folders)), desc="Preparing", unit="face") as progress:
-        for sources in folders:
-            for start in range(0, len(sources), FILES_A_PART):
-                chunk = sources[start : start + FILES_A_PART]
+        for files in folders:
+            for start in range(0, len(files), FILES_A_PART):
+                chunk = files[start : start + FILES_A_PART]
                 parts.append(cache / f"{_fingerprint(chunk, how.teacher_id)}.npz")
                 if parts[-1].exists():
                     progress.update(len(chunk))

@@ -31,12 +31,17 @@ def cleaned_people(faces: Faces) -> Indices:
     return np.unique(people, return_inverse=True)[1]
 
 
+def draw(group: str) -> float:
+    """Between 0 and 1, and the same on every run, so that held-out people stay held out."""
+    return zlib.crc32(group.encode()) / 2**32
+
+
 def split(faces: Faces) -> tuple[Faces, Faces]:
-    """Training and held-out faces, by a hash of each group's name.
+    """Training and held-out faces.
 
     A face that is filed elsewhere, but shows a held-out person, goes to neither.
     """
-    draws = np.array([zlib.crc32(group.encode()) / 2**32 for group in faces.groups])
+    draws = np.array([draw(group) for group in faces.groups])
     paired = (np.bincount(faces.people) > 1).sum()
     held_out = draws < np.clip(HELD_OUT_PEOPLE / max(paired, 1), HELD_OUT_SHARE, 0.5)
     teacher = centred_teacher(faces)

@@ -1,0 +1,81 @@
+"""Accuracy by face size, under occlusion and by group, in simulated classes of held-out people.
+
+python -m benchmarks.conditions DATA --teacher MODEL. DATA is the output of
+scripts/arrange_faces.py, whose groups.csv names each group's people. The teacher cleans labels.
+"""
+
+import argparse
+import csv
+import tempfile
+from collections import defaultdict
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from numpy.random import Generator
+
+from adsum.cli.packs import read_faces
+from adsum.inference.engine import Engine
+from adsum.inference.settings import InferenceSettings
+from adsum.training import augment, dataset
+from adsum.training.calibrate import measure
+from adsum.training.classes import Scenario, View, embed_people
+from adsum.training.labels import HELD_OUT_SHARE, draw
+from adsum.vision.align import resize
+from adsum.vision.arrays import Pixels
+
+ROOM = Scenario("room", 60, 48, 4)
+# With one photo a person nobody can be found, but a stranger can still be mistaken for them.
+STRANGERS = Scenario("strangers", 30, 0, 20)
+COVERS = {"mask": augment.masked, "glasses": augment.behind_glasses, "head": augment.behind_someone}
+
+
+def seen_at(width: int, cover: Callable[..., Pixels] | None = None) -> View:
+    def view(crop: Pixels, side: int, rng: Generator) -> Pixels:
+        return resize(augment.far_away(cover(crop, rng) if cover else crop, width, rng), side, side)
+
+    return view
+
+
+def report(faces: dataset.Faces, groups: dict[str, list[str]]) -> None:
+    engine = Engine(InferenceSettings())
+    calibration, side = engine.manifest.calibration, engine.manifest.preprocessing.side
+    embed = partial(embed_people, embed=engine.embed, side=side)
+
+    def show(name: str, some: dataset.Faces, scenario: Scenario, view: View) -> None:
+        people, threshold = embed(some, view=view), np.array([calibration.matched])
+        rates = measure(people, calibration, scenario, threshold, np.random.default_rng(3))
+        shares = (f"{100 * rate[0]:.1f}" for rate in rates)
+        print(name, f"{len(people.views)} people; found, false, swapped:", *shares, flush=True)
+
+    paired = faces.where(np.bincount(faces.people)[faces.people] > 1)
+    for width in (20, 28, 40, 64):
+        show(f"{width} px", paired, ROOM, seen_at(width))
+    for name, cover in COVERS.items():
+        show(f"64 px, {name}", paired, ROOM, seen_at(64, cover))
+    for name, members in groups.items():
+        some = faces.where(np.isin(faces.groups, members))
+        has_pairs = len(some) > 1.5 * (some.people.max() + 1)
+        show(f"40 px, {name}", some, ROOM if has_pairs else STRANGERS, seen_at(40))
+
+
+def read_groups(path: Path) -> dict[str, list[str]]:
+    groups = defaultdict(list)
+    with path.open(newline="") as file:
+        for member, group in csv.reader(file):
+            groups[group].append(member)
+    return dict(sorted(groups.items()))
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--teacher", required=True)
+    options = parser.parse_args()
+    folders = [dataset.labelled(options.data / name) for name in ("celeba", "fiw")]
+    folders += [dataset.unlabelled(options.data / name) for name in ("aaf", "utk")]
+    held_out = [[each for each in own if draw(each.group) < HELD_OUT_SHARE] for own in folders]
+    with tempfile.TemporaryDirectory() as cache:
+        faces = read_faces(held_out, options.teacher, Path(cache))
+    report(faces, read_groups(options.data / "groups.csv"))
