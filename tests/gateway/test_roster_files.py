@@ -94,6 +94,7 @@ def test_any_mix_of_ways_to_save_a_table_reads_alike(
         TEXT + TEXT,
         TEXT.replace(",", " ,\u00a0"),
         TEXT.replace("\n", ",,\n"),
+        TEXT.replace("'", "\u2019"),
         TEXT.replace("00123", '"=""00123"""').replace("00456", "'00456"),
         TEXT.replace("10789", "10789.0").replace("ë", "e\u0308\u200b"),
         TEXT.replace("Zoë Student", '"Zoë\nStudent"'),
@@ -270,3 +271,8 @@ def test_a_damaged_file_is_read_or_refused_and_never_crashes(name):
             for row in read(variant).rows:
                 assert row.key
                 assert "\0" not in f"{row.key}{row.name}{row.email}"
+
+
+def test_half_a_name_is_not_taken_for_the_whole_in_silence():
+    assert "names" in str(refusal("id,Surname,Called\n1,B,A"))
+    assert "one half" in read("id,Surname\n1,B").notes[0].reason

@@ -41,7 +41,7 @@ class Directory:
         # Former ones too.
         self.members = {student.pk: student for student in self._students(on_course)}
         self._by_id = {student.student_id: student for student in self.members.values()}
-        self._unpadded = {key.lstrip("0"): student for key, student in self._by_id.items()}
+        self._unpadded = {_bare(key): student for key, student in self._by_id.items()}
         self._taken = {row.student_id for row in rows}
         others = {row.key for row in rows} - self._by_id.keys()
         self._by_id |= self._aliased(System.MERGED, others) | self._with_ids(others)
@@ -105,8 +105,8 @@ class Directory:
         return None
 
     def _padded(self, row: Row) -> Known | None:
-        """A spreadsheet that saves a CSV file again turns `00123` into `123`."""
-        student = self._unpadded.get(row.key.lstrip("0"))
+        """A spreadsheet that saves a CSV file again turns `00123` into `123`; people vary case."""
+        student = self._unpadded.get(_bare(row.key))
         return student if student and alike(row.name, student.name) else None
 
     def _emailed(self, row: Row) -> Known | None:
@@ -133,3 +133,7 @@ class Directory:
 def is_provisional(student: Known, row: Row) -> bool:
     sources = [*row.aliases.items(), ("", row.email or "")]
     return any(student.student_id == provisional_id(*source) for source in sources)
+
+
+def _bare(student_id: str) -> str:
+    return student_id.lstrip("0").lower()

@@ -7,6 +7,7 @@ from uuid import UUID
 
 import sqlalchemy as sa
 
+from adsum.gateway.accounts.students import forget_student
 from adsum.gateway.attendance.events import Change
 from adsum.gateway.attendance.log import log_changes, log_deletions
 from adsum.gateway.attendance.register import settle
@@ -23,6 +24,7 @@ from adsum.gateway.roster.tables import Alias, Membership
 from adsum.gateway.sessions.tables import ClassSession
 from adsum.gateway.students.aliases import System
 from adsum.gateway.students.consent import erase_face_data
+from adsum.gateway.students.names import same_email
 from adsum.gateway.students.tables import Consent, Student
 from adsum.vision.matching import Decision
 
@@ -46,6 +48,8 @@ def merge_students(work: Work, kept: Student, duplicate: Student) -> None:
     theirs = sa.select(Membership.course_id).filter_by(student_pk=duplicate.id)
     affected = sa.select(ClassSession.id).where(ClassSession.course_id.in_(theirs))
     db.execute(sa.delete(Step).where(Step.session_id.in_(affected)))
+    if kept.email and not same_email(kept.email, duplicate.email):
+        forget_student(work, duplicate)
     db.flush()
     for column in columns_naming_students():
         _repoint(work, column, duplicate.id, kept.id)

@@ -1,5 +1,6 @@
 from sqlalchemy import ColumnElement, Select, exists, or_, select
 
+from adsum.gateway.accounts.students import forget_student
 from adsum.gateway.attendance.log import log_deletions
 from adsum.gateway.attendance.tables import Record
 from adsum.gateway.kit.access import Permission
@@ -49,6 +50,7 @@ def update_student(work: Work, student: Student, body: StudentUpdate) -> None:
 
 
 def delete_student(work: Work, student: Student) -> None:
+    forget_student(work, student)
     log_deletions(work, Record.student_pk == student.id)
     for face in work.db.scalars(select(Face).filter_by(student_pk=student.id)):
         face.show(None, Decision.UNKNOWN, 0)

@@ -14,7 +14,7 @@ _EMAIL = re.compile(r"(?:mailto:|[^<>]*<)?([^\s@<>,;:]+@[^\s@<>,;]+)>?", re.IGNO
 
 def clean(cell: str) -> str:
     if not (cell.isascii() and cell.isprintable()):
-        cell = unicodedata.normalize("NFC", _INVISIBLE.sub("", cell))
+        cell = unicodedata.normalize("NFC", _INVISIBLE.sub("", cell)).replace("\u2019", "'")
     cell = " ".join(cell.split())
     # Both are ways to make a spreadsheet take a value as text.
     if cell.startswith('="') and cell.endswith('"'):

@@ -110,6 +110,8 @@ def layout_of(header: Line, early: list[Line], options: ReadOptions, filename: s
         columns = _moodle(columns, early)
     elif kind == Format.TABLE and "student_id" not in columns and "username" in columns:
         columns["student_id"] = columns["username"]
+    if "groups" in columns:
+        columns.setdefault("section", columns["groups"])
     columns = _as_mapped(columns, headers, options)
 
     unknown = any(each and each not in _MEANINGS for each in keys) or not any(keys)
@@ -117,7 +119,12 @@ def layout_of(header: Line, early: list[Line], options: ReadOptions, filename: s
     has_id = columns.keys() & {"student_id", "lms_id", "username"} or (
         "email" in columns and (kind == Format.MOODLE or not unknown)
     )
-    has_name = columns.keys() & _NAMES or kind == Format.BRIGHTSPACE or not unknown
+    has_name = (
+        has_whole_names(columns)
+        or _mapping(options).keys() & _NAMES
+        or kind == Format.BRIGHTSPACE
+        or not unknown
+    )
     if not (has_id and has_name):
         missing = " or ".join(["the students' ids"] * (not has_id) + ["names"] * (not has_name))
         raise ChoiceError(
@@ -128,6 +135,10 @@ def layout_of(header: Line, early: list[Line], options: ReadOptions, filename: s
     used = {keys[i]: i for field, i in columns.items() if field in _MAPPED and keys[i]}
     twins = {i: used[each] for i, each in enumerate(keys) if used.get(each, i) != i}
     return Layout(kind, headers, columns, {} if _mapping(options) else twins)
+
+
+def has_whole_names(columns: dict[str, int]) -> bool:
+    return "name" in columns or {"first_name", "last_name"} <= columns.keys()
 
 
 def _recognised(keys: list[str]) -> dict[str, int]:
@@ -169,8 +180,6 @@ def _moodle(columns: dict[str, int], early: list[Line]) -> dict[str, int]:
     )
     if "email" not in columns and (index := next(addresses, None)) is not None:
         columns["email"] = index
-    if "groups" in columns:
-        columns.setdefault("section", columns["groups"])
     return columns
 
 

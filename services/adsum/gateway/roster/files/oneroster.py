@@ -91,7 +91,7 @@ def _enrolled(
     for line, row in bundle.records("enrollments.csv", *needed, also="status"):
         if row["classSourcedId"] not in classes:
             continue
-        if row["role"].lower() != "student":
+        if key(row["role"]) != "student":
             listing.skip(line, f"Their role is {row['role'][:60]!r}.")
         elif _is_gone(row):
             listing.skip(line, f"The enrollment of {row['userSourcedId'][:60]!r} has ended.")
@@ -148,4 +148,4 @@ def _labels(classes: dict[str, Record]) -> dict[str, str]:
 
 
 def _is_gone(row: Record) -> bool:
-    return row["status"].lower() in ("tobedeleted", "inactive")
+    return key(row["status"]) in ("tobedeleted", "inactive")

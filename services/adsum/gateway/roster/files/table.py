@@ -6,7 +6,7 @@ from functools import cache
 
 from adsum.gateway.kit.problems import InvalidError
 from adsum.gateway.roster.files.cells import as_id, clean, or_nothing
-from adsum.gateway.roster.files.headers import Format, Layout
+from adsum.gateway.roster.files.headers import Format, Layout, has_whole_names
 from adsum.gateway.roster.files.listing import Listing
 from adsum.gateway.roster.files.sections import split_prose
 from adsum.gateway.roster.files.sheet import Line
@@ -43,7 +43,7 @@ def read_table(layout: Layout, lines: Iterable[Line]) -> Roster:
     listing.roster.columns = {f: layout.headers[used[f]] for f in _FIELDS if f in used}
     rows = [(line.number, _fields(layout, used, line)) for line in lines]
     cells = {fields["section"] for _, fields in rows}
-    sections = cache(lambda cell: _sections(layout.format, cell, cells))
+    sections = cache(lambda cell: _sections(layout, cell, cells))
     systems = _ALIASES.get(layout.format, {})
     has_names = bool(used.keys() & {"name", "first_name", "last_name"})
     headings = [(field, clean(layout.headers[index]).lower()) for field, index in used.items()]
@@ -53,7 +53,11 @@ def read_table(layout: Layout, lines: Iterable[Line]) -> Roster:
             listing.skip(line, "It repeats the header.")
             continue
         student_id, name = as_id(fields["student_id"], line), _name(fields)
-        aliases = {system: fields[field] for system, field in systems.items() if fields[field]}
+        aliases = {
+            system: value
+            for system, field in systems.items()
+            if (value := as_id(fields[field], line))
+        }
         by_email = layout.format == Format.MOODLE or "student_id" not in used
         if reason := _not_a_student(layout.format, fields, name):
             listing.skip(line, reason)
@@ -70,6 +74,8 @@ def read_table(layout: Layout, lines: Iterable[Line]) -> Roster:
                 listing.note(line, f"{name!r} has no id, so {row.key!r} stands in for one.")
     if "student_id" not in used:
         listing.note(0, "No column has the institution's ids, so new students get stand-in ids.")
+    if not has_whole_names(used):
+        listing.note(0, "The file lacks the students' names, or one half of them.")
     return listing.roster
 
 
@@ -120,9 +126,12 @@ def _not_a_student(kind: Format, fields: Fields, name: str) -> str | None:
     return None
 
 
-def _sections(kind: Format, cell: str, column: set[str]) -> frozenset[str]:
+def _sections(layout: Layout, cell: str, column: set[str]) -> frozenset[str]:
     if not or_nothing(cell):
         return frozenset()
-    if kind == Format.CANVAS and len(cell) < 2000:
+    if layout.format == Format.CANVAS and len(cell) < 2000:
         return frozenset(split_prose(cell, column))
-    return frozenset(filter(None, cell.split(", "))) if kind == Format.MOODLE else frozenset([cell])
+    is_list = layout.format == Format.MOODLE or layout.columns["section"] == layout.columns.get(
+        "groups"
+    )
+    return frozenset(filter(None, cell.split(", ")) if is_list else [cell])
