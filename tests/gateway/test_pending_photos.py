@@ -9,7 +9,8 @@ from adsum.gateway.photos import analysis, pending
 from adsum.gateway.photos.tables import Photo
 from adsum.gateway.photos.tasks import catch_up_on_photos
 from tests.support.faces import class_photo, class_pixels, encoded
-from tests.support.review import age, eventually, inference_down, review_of
+from tests.support.processes import wait_until
+from tests.support.review import age, inference_down, review_of
 
 P, L, A, U = "present", "late", "absent", "unconfirmed"
 
@@ -39,7 +40,7 @@ def test_a_photo_is_acknowledged_and_the_queue_finishes_it(course, gateway):
         session.mark(1, L)
         session.do("close")
         assert (review_of(session)["pending_photos"], session.statuses()) == (1, [A, L, A, A])
-    eventually(lambda: review_of(session)["pending_photos"] == 0)
+    wait_until(lambda: review_of(session)["pending_photos"] == 0)
     assert session.statuses() == [P, L, A, A]
     assert course.api.send_file("POST", f"{session.path}/photos", file=photo).status_code == 200
 

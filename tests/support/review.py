@@ -2,7 +2,6 @@
 
 import io
 import socket
-import time
 from contextlib import closing, contextmanager
 from datetime import timedelta
 
@@ -38,14 +37,6 @@ def age(gateway, column, days, *where):
     with gateway.runtime.work() as work:
         for row in work.db.scalars(select(column.class_).where(column.is_not(None), *where)).all():
             setattr(row, column.key, getattr(row, column.key) - timedelta(days=days))
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 90
-    while not (result := condition()):
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.1)
-    return result
 
 
 def review_of(session, api=None):

@@ -8,9 +8,12 @@ from adsum.vision.arrays import Indices
 from adsum.vision.calibration import Calibration
 from adsum.vision.evidence import Gallery, terms
 
+# The share of students assumed to be in such a pair, before their faces are looked at.
+STAND_INS = 0.02
+
 
 def lookalikes(gallery: Gallery, calibration: Calibration) -> dict[tuple[int, int], float]:
-    """The pairs of owners, the lower first, whom a class photo would match as each other.
+    """The pairs of owners, the lower first, who seem to have one face, and the chance of that.
 
     The calibration is fitted to a photo in which each person shows once and is enrolled once at
     most. So the class is halved, in enough ways to part every pair, and one half's templates are
@@ -26,9 +29,9 @@ def lookalikes(gallery: Gallery, calibration: Calibration) -> dict[tuple[int, in
             for photo in _photos(np.flatnonzero(shown), places):
                 found = terms(gallery.embeddings[photo], others, calibration.portrait_length)
                 log_ratios = sum(calibration.weights[name] * term for name, term in found.items())
-                # As for a face in a photo: it is as likely a stranger's as any one student's.
-                chances = 1 / (1 + len(students) * np.exp(-np.clip(log_ratios, -30, 30)))
-                for face, column in np.argwhere(chances >= calibration.matched):
+                odds = STAND_INS / len(students) * np.exp(np.minimum(log_ratios, 30))
+                chances = odds / (1 + odds)
+                for face, column in np.argwhere(chances >= calibration.suggested):
                     one, other = sorted((places[photo[face]], enrolled[column]))
                     # A pair is judged only in the first halving that parts it.
                     if (one ^ other) % 2**bit == 0:

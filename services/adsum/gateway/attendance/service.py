@@ -10,6 +10,7 @@ from adsum.gateway.roster.expected import expected_at
 from adsum.gateway.roster.service import find_member
 from adsum.gateway.sessions.tables import ClassSession
 from adsum.gateway.students.tables import Student
+from adsum.gateway.videos.tables import Video
 from adsum.vision.matching import Decision
 
 
@@ -40,7 +41,8 @@ def read_register(work: Work, session: ClassSession) -> RegisterReply:
 
 def count_pending(work: Work, session: ClassSession) -> int:
     photos = select(func.count(Photo.id)).filter_by(session_id=session.id, state=PhotoState.PENDING)
-    return work.db.execute(photos).scalar_one()
+    videos = select(func.count(Video.id)).filter_by(session_id=session.id, finished_at=None)
+    return sum(work.db.scalars(photos.union_all(videos)))
 
 
 def mark(work: Work, session: ClassSession, student_id: str, status: Status | None) -> RecordReply:
