@@ -11,6 +11,7 @@ from adsum.gateway.photos.tasks import catch_up_on_photos
 from tests.support.faces import class_photo, class_pixels, encoded
 from tests.support.processes import wait_until
 from tests.support.review import age, inference_down, review_of
+from tests.support.videos import video_of
 
 P, L, A, U = "present", "late", "absent", "unconfirmed"
 
@@ -117,3 +118,13 @@ def test_a_student_who_withdraws_during_a_scan_is_not_matched(course, monkeypatc
     monkeypatch.setattr(analysis, "match_faces", withdraw_and_match)
     faces = course.session().photograph(0, 1)["faces"]
     assert [face["student_id"] for face in faces] == [None, course.ids[1]]
+
+
+def test_a_video_that_is_not_yet_read_is_warned_of_too(course, no_jobs):
+    session = course.session()
+    video = course.api.call(
+        "POST", f"{session.path}/videos", file=video_of([class_pixels(0)[:240, :320]] * 3)
+    )
+    assert review_of(session)["pending_photos"] == 1
+    course.api.call("DELETE", f"/videos/{video['id']}")
+    assert review_of(session)["pending_photos"] == 0
