@@ -22,6 +22,8 @@ from tests.support.processes import ADSUM, environment, free_port, wait_until, w
 from tests.support.seaweed import Seaweed
 
 MEMORY_CAP = 2 * 2**30
+# What docker-compose.yml gives a gateway to stop in.
+GRACE_SECONDS = 40
 
 
 class Part:
@@ -46,7 +48,11 @@ class Part:
 
     def stop(self, how):
         self.process.send_signal(how)
-        assert self.process.wait(90) == 0, f"{self.log.stem} did not stop cleanly"
+        with suppress(subprocess.TimeoutExpired):
+            self.process.wait(GRACE_SECONDS)
+        # Makes one that hangs write its threads' stacks to its log.
+        self.process.send_signal(signal.SIGABRT)
+        assert self.process.wait() == 0, f"{self.log.stem} did not stop cleanly"
 
 
 class Gateway(Part):
@@ -75,7 +81,8 @@ class Cluster:
             inference_token=secrets.token_hex(),
             **self.store.settings | {"s3_endpoint": f"http://127.0.0.1:{self.relay.server_port}"},
         )
-        env = environment(ADSUM_DEVICE="cpu", no_proxy="*", **self.installation.environment)
+        env = environment(ADSUM_DEVICE="cpu", **self.installation.environment)
+        env |= {"no_proxy": "*", "PYTHONFAULTHANDLER": "1"}
 
         def part(kind, name, port):
             return kind(

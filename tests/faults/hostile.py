@@ -40,8 +40,10 @@ def try_uploads(cluster, course):
 
 
 def _timed(api, path, data):
-    began = time.perf_counter()
-    return api.send_file("POST", path, file=data).status_code, time.perf_counter() - began
+    """Until the reply comes, which may be while the file is still being sent."""
+    with closing(HalfUpload(api, path, data, first=0)) as upload:
+        began = time.perf_counter()
+        return upload.finish().status_code, time.perf_counter() - began
 
 
 def _zip_bomb(student_id):

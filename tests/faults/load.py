@@ -66,7 +66,7 @@ class Load:
 
     def _repeat(self, step, teacher):
         rng = random.Random(f"{self._seed} {step.__name__} {teacher}")
-        while not self._stopping.wait(rng.uniform(0, 0.4)):
+        while not self._stopping.wait(rng.uniform(0, 1)):
             step(teacher, rng, self.sessions[-1])
 
     def _photograph(self, teacher, rng, noted):

@@ -119,6 +119,19 @@ def test_a_withdrawal_outlives_a_restore_from_before_the_consent(install, tmp_pa
         assert portraits(course, 0) == []
 
 
+def test_a_students_own_refusal_and_a_new_notice_outlive_a_restore(install, tmp_path):
+    live = install()
+    with live.served() as api:
+        course = Course(api, 2)
+        back_up(api.runtime, tmp_path / "backup")
+        accounts.student(course, 0).call("PUT", "/me/consent", {"granted": False})
+        api.call("POST", "/notices", {"text": "A new purpose.", "needs_new_consent": True})
+        restore(live.settings, tmp_path / "backup", [], True)
+        path = f"/students/{course.ids[0]}/consent"
+        assert "themselves" in api.refusal(409, "PUT", path, {"granted": True})
+        assert api.call("GET", f"/students/{course.ids[1]}/consent")["state"] == "outdated"
+
+
 def test_a_deleted_students_number_is_not_given_again(install, database, tmp_path):
     source, target = install(database_url=database()), install(database_url=database())
     with source.served() as api:

@@ -10,8 +10,9 @@ from uuid import uuid4
 import sqlalchemy as sa
 from croniter import croniter
 from dbos import DBOS, DBOSClient, EnqueueOptions, SetEnqueueOptions, WorkflowStatus
+from sqlalchemy.exc import OperationalError
 
-from adsum.gateway.kit.database import now
+from adsum.gateway.kit.database import in_batches, now
 from adsum.gateway.kit.metrics import JOB_ATTEMPTS
 from adsum.gateway.kit.problems import UnavailableError
 from adsum.gateway.kit.work import Runtime, Work
@@ -25,6 +26,7 @@ _VERSION = "1"
 # With waits that double from a second, a job is tried for a day and a half.
 MAX_RETRIES = 17
 
+_MOMENT = timedelta(seconds=0.5)
 _UNFINISHED = {"ENQUEUED": "waiting", "DELAYED": "delayed", "PENDING": "running"}
 _FINISHED = ["SUCCESS", "ERROR", "CANCELLED", "MAX_RECOVERY_ATTEMPTS_EXCEEDED"]
 
@@ -104,9 +106,11 @@ class Jobs:
         )
         # A server that is off at night still does its nightly work. A run's id is its time, so
         # one that has happened is not repeated.
-        for name in known & _schedules.keys():
-            last = croniter(_schedules[name], now(), second_at_beginning=True).get_prev(datetime)
-            DBOS.backfill_schedule(name, last - timedelta(seconds=1), last + timedelta(seconds=1))
+        installed = DBOS.get_latest_application_version()["version_timestamp"] / 1000
+        for name, cron in _schedules.items():
+            last = croniter(cron, now(), second_at_beginning=True).get_prev(datetime)
+            if last.timestamp() > installed:
+                DBOS.backfill_schedule(name, last - _MOMENT, last + _MOMENT)
 
     def stop(self) -> None:
         DBOS.destroy(workflow_completion_timeout_sec=3)
@@ -126,16 +130,18 @@ class Jobs:
         DBOS.recover_workflows(list(replicas))
 
     def prune(self, before: datetime) -> None:
-        while finished := self._list(_FINISHED, before, limit=1000):
-            self._client.delete_workflows([job.workflow_id for job in finished])
+        """Each schedule's last run stays: its record is what keeps it from being made up for."""
+        old = {job.workflow_id for job in self._list(_FINISHED, before)}
+        for name in _schedules:
+            last = self._client.list_workflows(schedule_name=name, sort_desc=True, limit=1)
+            old -= {job.workflow_id for job in last}
+        for some in in_batches(old, 1000):
+            self._client.delete_workflows(some)
 
-    def _list(
-        self, statuses: list[str], before: datetime | None = None, limit: int | None = None
-    ) -> list[WorkflowStatus]:
+    def _list(self, statuses: list[str], before: datetime | None = None) -> list[WorkflowStatus]:
         return self._client.list_workflows(
             status=statuses,
             end_time=before.isoformat() if before else None,
-            limit=limit,
             load_input=False,
             load_output=False,
         )
@@ -148,6 +154,8 @@ def _attempt(name: str, arguments: tuple[str | int, ...]) -> bool:
         _tasks[name](Jobs.runtime, *arguments)
     except UnavailableError as error:
         log.warning("The job %s must wait. %s", name, error)
+    except OperationalError:
+        log.warning("The job %s must wait. The database is not available.", name)
     except Exception:
         log.exception("The job %s failed.", name)
     else:

@@ -16,7 +16,7 @@ from adsum.gateway.kit.work import Runtime
 from adsum.gateway.migrations.schema import metadata
 from adsum.gateway.operations.archive import Archive
 from adsum.gateway.operations.copying import copy_tables, frozen_view, sqlite_file
-from adsum.gateway.system.files import files_in_use
+from adsum.gateway.system.files import SCRATCH, files_in_use
 from adsum.gateway.system.keys import keys_in_use
 
 _TRIES = 5
@@ -34,7 +34,7 @@ def back_up(runtime: Runtime, path: Path) -> Saved:
     try:
         # The copy of the database is not sealed until it is whole, so it stays with the data.
         with (
-            TemporaryDirectory(dir=runtime.settings.data_dir, prefix="backup-") as private,
+            TemporaryDirectory(dir=runtime.settings.data_dir, prefix=SCRATCH) as private,
             TemporaryDirectory(dir=path.parent, prefix=".backup-") as beside,
         ):
             draft = Path(beside, "draft")

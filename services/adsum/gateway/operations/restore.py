@@ -26,11 +26,12 @@ from adsum.gateway.migrations.schema import metadata
 from adsum.gateway.operations import archive, copying
 from adsum.gateway.operations.revocations import Revocations
 from adsum.gateway.operations.withdrawals import Withdrawals
+from adsum.gateway.privacy.tasks import purge_expired
 from adsum.gateway.settings import GatewaySettings
 from adsum.gateway.startup import opened
 from adsum.gateway.students.tables import Student
 from adsum.gateway.system import facts
-from adsum.gateway.system.files import files_in_use
+from adsum.gateway.system.files import SCRATCH, files_in_use
 from adsum.gateway.system.keys import held_keys
 from adsum.gateway.system.tables import Fact, Replica
 
@@ -55,7 +56,7 @@ def restore(settings: GatewaySettings, path: Path, keys: Sequence[str], replace:
             )
         with (
             opened(settings) as runtime,
-            TemporaryDirectory(dir=settings.data_dir, prefix="restore-") as private,
+            TemporaryDirectory(dir=settings.data_dir, prefix=SCRATCH) as private,
         ):
             with runtime.work() as work:
                 _require_consent_to_replace(work, replace)
@@ -70,6 +71,7 @@ def restore(settings: GatewaySettings, path: Path, keys: Sequence[str], replace:
                     _require_consent_to_replace(work, replace)
                     withdrawn, deleted = _replace_rows(work, saved, cipher)
                     record(work, Kind.CHANGE, "restore_backup", made_at=manifest.made_at)
+                    runtime.jobs.enqueue(work, purge_expired)
                     files &= files_in_use(work.db)
             # A running gateway's sweep may have taken some before their rows were there.
             _copy_files(runtime, backup, cipher, files - runtime.store.listing().keys())

@@ -1,5 +1,6 @@
 """Which stored files the database refers to, and the removal of the rest."""
 
+import shutil
 from datetime import timedelta
 from uuid import UUID
 
@@ -11,6 +12,8 @@ from adsum.gateway.photos.tables import Photo
 
 # A file is written before the row that names it is committed.
 GRACE = timedelta(hours=2)
+# Begins the name of a folder in which a backup or a restore keeps its copy of the database.
+SCRATCH = "scratch-"
 
 
 def files_in_use(db: orm.Session) -> set[UUID]:
@@ -30,3 +33,10 @@ def sweep(runtime: Runtime, grace: timedelta = GRACE) -> int:
     for file_id in orphans:
         runtime.store.remove(file_id)
     return len(orphans)
+
+
+def sweep_scratch(runtime: Runtime) -> None:
+    """A copy that a killed command left would keep face data past its erasure."""
+    for folder in runtime.settings.data_dir.glob(f"{SCRATCH}*"):
+        if folder.stat().st_mtime < (now() - timedelta(days=1)).timestamp():
+            shutil.rmtree(folder)

@@ -4,16 +4,16 @@ from datetime import timedelta
 from adsum.gateway.kit.database import now
 from adsum.gateway.kit.jobs import task
 from adsum.gateway.kit.work import Runtime
-from adsum.gateway.system.files import sweep
+from adsum.gateway.system.files import sweep, sweep_scratch
 
-# Over a week, since it is the record of a scheduled run that keeps it from running again.
-JOBS_KEPT = timedelta(days=8)
+JOBS_KEPT = timedelta(days=2)
 
 log = logging.getLogger(__name__)
 
 
 @task("sweep_store", cron="17 * * * *")
 def sweep_store(runtime: Runtime) -> None:
+    sweep_scratch(runtime)
     if removed := sweep(runtime):
         log.info("Removed %d stored files that nothing refers to.", removed)
 
