@@ -1,4 +1,4 @@
-"""Walks every route and page as callers who must not see or change a course that is not theirs."""
+"""Walks every route as callers who must not see or change a course that is not theirs."""
 
 import pytest
 from fastapi.concurrency import run_in_threadpool
@@ -9,7 +9,6 @@ from adsum.gateway.audit.requests import RequestAudit
 from adsum.gateway.kit.access import Caller
 from tests.access.rule import ADMIN, ATTEND, MANAGE, OPEN, OWN, READ, STUDENT, all_rules
 from tests.access.walk import REHEARSAL, Step, Walker
-from tests.access.world import World
 from tests.support import accounts
 from tests.support.api import Api, Course
 
@@ -46,17 +45,6 @@ def routes(gateway):
 def steps(routes):
     rules = all_rules()
     return [Step(*route, rule) for route in routes for rule in rules.get(route[0], [])]
-
-
-@pytest.fixture(scope="module")
-def world(gateway):
-    with Api(gateway.url) as api:
-        yield World(gateway, api)
-
-
-@pytest.fixture(scope="module")
-def elsewhere(world):
-    return Course(world.api, students=1, enrol=False)
 
 
 def view(world, steps):
