@@ -1,6 +1,7 @@
 """The gateway's settings, each read from `ADSUM_<NAME>`."""
 
 import os
+from ipaddress import ip_network
 from pathlib import Path
 
 import platformdirs
@@ -49,3 +50,14 @@ class GatewaySettings(AccountSettings, MailSettings, PrivacySettings, WebhookSet
         if parsed.path != "/" or parsed.query or parsed.fragment:
             raise ValueError("it must have no path, as in https://attendance.example.edu")
         return str(parsed).rstrip("/")
+
+    @field_validator("trusted_proxies")
+    @classmethod
+    def _are_addresses(cls, listed: str) -> str:
+        # The server would take a host's name in silence, and then trust nobody.
+        try:
+            for each in listed.split(",") if listed != "*" else []:
+                ip_network(each.strip())
+        except ValueError:
+            raise ValueError("list addresses or networks, as in 10.4.0.0/16,::1") from None
+        return listed
