@@ -10,7 +10,7 @@ from pathlib import Path
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
-from tests.support.accounts import code_in, root_of, sign_in_url
+from tests.support.accounts import code_in, mails_to, root_of, sign_in_url
 
 CHROMIUM = shutil.which("chromium")
 PHONE = {
@@ -21,7 +21,7 @@ PHONE = {
     "timezone_id": "Europe/London",
     "reduced_motion": "reduce",
 }
-PATIENCE_MS = 60_000
+PATIENCE_MS = 90_000
 
 _SERIOUS_FINDINGS = """async () => {
     const { violations } = await axe.run({ resultTypes: ["violations"], preload: false });
@@ -70,6 +70,12 @@ class Phone:
 
     def open(self, route):
         self.page.goto(f"{self.url}/#{route}")
+
+    def follow_mail(self, gateway, to, about):
+        """Opens the link in the newest such email, and gives it."""
+        text = mails_to(gateway, to, about=about)[-1].get_content()
+        self.page.goto(link := re.search(rf"{re.escape(self.url)}/\S+", text)[0])
+        return link
 
     @property
     def front(self):

@@ -3,7 +3,8 @@
 from fastapi import APIRouter, Request, Response
 
 from adsum.gateway.kit.problems import NotFoundError
-from adsum.gateway.kit.routing import OpenRoute
+from adsum.gateway.kit.routing import OpenRoute, work_aside
+from adsum.gateway.lti.platforms import frame_origins
 from adsum.gateway.web.assets import Asset, load_app
 
 router = APIRouter(route_class=OpenRoute, include_in_schema=False)
@@ -16,9 +17,10 @@ POLICY = (
 
 
 @router.get("/")
-def get_app_page(request: Request) -> Response:
+async def get_app_page(request: Request) -> Response:
+    framers = await work_aside(request, lambda work: frame_origins(work.db)) or ["'none'"]
     headers = {
-        "Content-Security-Policy": f"{POLICY}; frame-ancestors 'none'",
+        "Content-Security-Policy": f"{POLICY}; frame-ancestors {' '.join(framers)}",
         "Referrer-Policy": "no-referrer",
     }
     return _reply(request, load_app().entries["index.html"], headers)

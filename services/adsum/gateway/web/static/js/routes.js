@@ -5,6 +5,7 @@ import { signInPage } from "./account/sign-in.js";
 import { accountsPage } from "./admin/accounts.js";
 import { adminPage } from "./admin/admin.js";
 import { auditPage } from "./admin/audit.js";
+import { ltiPage } from "./admin/lti.js";
 import { noticePage } from "./admin/notice.js";
 import { adminStudentPage, allStudentsPage } from "./admin/students.js";
 import { webhookPage, webhooksPage } from "./admin/webhooks.js";
@@ -51,6 +52,7 @@ export const ROUTES = {
   "/admin/students/:studentId": adminStudentPage,
   "/admin/notice": noticePage,
   "/admin/audit": auditPage,
+  "/admin/lti": ltiPage,
   "/admin/webhooks": webhooksPage,
   "/admin/webhooks/:id": webhookPage,
 };

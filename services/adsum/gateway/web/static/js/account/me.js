@@ -1,25 +1,29 @@
 // Who is signed in, and what they may do. The server decides; this only chooses what to offer.
 
 import { get } from "../kit/api.js";
-import { isFramed } from "../kit/credentials.js";
+import { hasSignedIn, isFramed } from "../kit/credentials.js";
 import { recall, remember } from "../kit/storage.js";
 
 export let me = null;
 
-/** Fetches something of the user's own. With no connection, gives what was last fetched. */
-export async function orLastKnown(name, fetch) {
+const PATIENCE_MS = 4000;
+
+/** Fetches something of the user's own. With a weak signal or none, gives what was last fetched. */
+export function orLastKnown(name, fetch) {
   if (isFramed) return fetch();
-  try {
-    const value = await fetch();
-    remember("known", { ...recall("known"), [name]: value });
-    return value;
-  } catch (error) {
-    return (error.isPassing && recall("known")?.[name]) || Promise.reject(error);
-  }
+  const last = recall("known")?.[name];
+  return new Promise((resolve, reject) => {
+    if (last) setTimeout(resolve, PATIENCE_MS, last);
+    const keep = (value) => {
+      if (hasSignedIn()) remember("known", { ...recall("known"), [name]: value });
+      resolve(value);
+    };
+    fetch().then(keep, (error) => (error.isPassing && last ? resolve(last) : reject(error)));
+  });
 }
 
 export async function loadMe() {
-  me = await orLastKnown("me", () => get("/me"));
+  me = await (me ? get("/me") : orLastKnown("me", () => get("/me")));
 }
 
 export function forgetMe() {

@@ -16,7 +16,7 @@ const ERRORS = {
 };
 
 export async function signInPage({ query }) {
-  const wanted = query.get("next") ?? currentRoute();
+  const wanted = query.get("next") ?? currentRoute().split("?")[0];
   const next = /^\/(?!sign-in)/.test(wanted) ? wanted : "/";
   const methods = await json(await send("GET", "/v1/auth/methods"));
   const holder = h("div.stack");
@@ -62,6 +62,7 @@ export async function signInPage({ query }) {
   if (query.has("code") && query.has("go")) await redeem();
   // A mail scanner that opens the link must not use it up, so it waits for a tap.
   else if (query.has("code")) fill(holder, button("Sign in", redeem, { kind: "primary" }));
+  else if (isFramed) byPassword(note("info", "Reload the course page to open Adsum again, or sign in here."));
   else byPassword(query.has("error") && note("bad", ERRORS[query.get("error")] ?? ERRORS.failed));
 
   return { title: "Sign in to Adsum", subtitle: "Class attendance from one photo", layout: "narrow", content: holder };

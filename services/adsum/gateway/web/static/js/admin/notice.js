@@ -1,7 +1,6 @@
 import { get, post } from "../kit/api.js";
 import { edit } from "../kit/dialogs.js";
-import { count, sentence } from "../kit/format.js";
-import { button, card, facts, section } from "../kit/widgets.js";
+import { button, card, section } from "../kit/widgets.js";
 import { noticeText } from "../student/face.js";
 
 const FIELDS = [
@@ -12,13 +11,9 @@ const FIELDS = [
 export async function noticePage() {
   const notice = await get("/notice");
   const revise = () => edit("New version", { fields: FIELDS, values: { text: notice.text }, label: "Publish", submit: (body) => post("/notices", body) });
-  const periods = Object.entries(notice.retention).map(([name, days]) => [sentence(name.replace(/_days$/, "s")), count(days, "day")]);
   return {
     title: "Notice",
     back: "/admin",
-    content: [
-      section(`Version ${notice.version}`, button("New version", revise, { kind: "small.soft", symbol: "edit" }), card(noticeText(notice))),
-      section("How long things are kept", null, card(facts(Object.fromEntries(periods)))),
-    ],
+    content: section(`Version ${notice.version}`, button("New version", revise, { kind: "small.soft", symbol: "edit" }), card(noticeText(notice))),
   };
 }

@@ -1,6 +1,7 @@
 import { loadMe, me } from "../account/me.js";
 import { all, post } from "../kit/api.js";
 import { ask } from "../kit/dialogs.js";
+import { zoneField } from "../kit/forms.js";
 import { go } from "../kit/router.js";
 import { button, empty, list, row, searchable, tile } from "../kit/widgets.js";
 
@@ -20,15 +21,12 @@ export async function coursesPage() {
   };
 }
 
-export function courseFields(zone = Intl.DateTimeFormat().resolvedOptions().timeZone) {
-  const zones = [...new Set([...Intl.supportedValuesOf("timeZone"), "UTC", zone])].sort();
-  return [
-    { name: "code", label: "Code", attributes: { placeholder: "BIO101" } },
-    { name: "name", label: "Name" },
-    { name: "timezone", label: "Time zone", type: "select", value: zone, options: zones.map((each) => [each, each.replaceAll("_", " ")]) },
-    { name: "grace_minutes", label: "Late after, in minutes", type: "number", optional: true, hint: "By the time a photo was taken. Left empty, nobody is marked late." },
-  ];
-}
+export const courseFields = (zone) => [
+  { name: "code", label: "Code", attributes: { placeholder: "BIO101" } },
+  { name: "name", label: "Name" },
+  zoneField(zone),
+  { name: "grace_minutes", label: "Late after, in minutes", type: "number", optional: true, hint: "By the time a photo was taken. Left empty, nobody is marked late." },
+];
 
 async function createCourse() {
   const course = await ask("New course", { fields: courseFields(), label: "Create course", submit: (body) => post("/courses", body) });

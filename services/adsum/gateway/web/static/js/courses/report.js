@@ -1,5 +1,5 @@
 import { all, download, get } from "../kit/api.js";
-import { ask, menu } from "../kit/dialogs.js";
+import { ask, confirm, menu } from "../kit/dialogs.js";
 import { h } from "../kit/dom.js";
 import { byName, joined, percent, shortDay, when } from "../kit/format.js";
 import { go, path } from "../kit/router.js";
@@ -15,9 +15,7 @@ export const reportPage = courseTab("Report", async (course, { query }) => {
   const [report, grid] = await Promise.all([get(`${course.path}/report`), loadGrid(course)]);
   const rated = report.sessions.filter((tally) => tally.rate != null);
   if (!rated.length) return empty("chart", "Nothing to report yet", "A session counts once its register is closed.");
-  const under = report.students.filter(({ rate }) => rate != null && rate < below).sort((a, b) => a.rate - b.rate);
-  const sum = (key) => rated.reduce((total, tally) => total + tally[key], 0);
-  const overall = Math.round(100 * (1 - sum("absent") / (sum("present") + sum("late") + sum("absent"))));
+  const under = report.students.filter(({ rate, former }) => !former && rate != null && rate < below).sort((a, b) => a.rate - b.rate);
   const studentHref = (student) => path`#/courses/${course.id}/students/${student.student_id}`;
   const underRow = (student) =>
     row({
@@ -27,11 +25,11 @@ export const reportPage = courseTab("Report", async (course, { query }) => {
       href: studentHref(student),
     });
   return [
-    stats(["Attendance", percent(overall)], ["Sessions", report.sessions.length], [`Under ${percent(below)}`, under.length]),
+    stats(["Attendance", percent(report.overall.rate)], ["Sessions", report.sessions.length], [`Under ${percent(below)}`, under.length]),
     section("Trend", button("Export", () => offerExports(course, below), { kind: "small.soft", symbol: "download" }), trendChart(rated, below)),
     section(`Students under ${percent(below)}`, button("Change threshold", () => chooseThreshold(course, below), { kind: "small.quiet" }),
       inParts(under, (part) => list(part.map(underRow), "Nobody."), 5)),
-    section("Students by sessions", null, actions(["present", "late", "excused", "absent"].map(statusBadge)), gridTable(grid, report, studentHref)),
+    section("Students by sessions", null, actions(["present", "late", "excused", "absent"].map(statusBadge)), gridTable(grid, studentHref)),
   ];
 });
 
@@ -42,13 +40,12 @@ async function loadGrid(course) {
   return { sessions: first.sessions, students: [...first.items, ...rest].sort(byName) };
 }
 
-function gridTable({ sessions, students }, report, studentHref) {
-  const rates = new Map(report.students.map((student) => [student.student_id, student.rate]));
+function gridTable({ sessions, students }, studentHref) {
   const held = sessions.map((session, place) => ({ ...session, place })).filter((session) => session.state === "closed");
   const headings = held.map(({ id, starts_at }) => h("a", { href: `#/sessions/${id}`, title: when(starts_at) }, shortDay(starts_at)));
   const cells = (student) => [
     h("a", { href: studentHref(student) }, student.name),
-    percent(rates.get(student.student_id)),
+    percent(student.rate),
     ...held.map(({ place }) => student.statuses[place] && statusMark(student.statuses[place])),
   ];
   return inParts(students, (part) => table("Each student in each session", ["Student", "Rate", ...headings], part.map(cells)));
@@ -67,7 +64,18 @@ function offerExports(course, below) {
     file("Students by sessions, CSV", "attendance.csv"),
     file(`Students under ${percent(below)}, XLSX`, "report.xlsx", { below }),
     file(`Students under ${percent(below)}, CSV`, "report.csv", { below }),
-    ...["Canvas", "Moodle", "Blackboard", "Brightspace"].map((lms) => file(`Grades for ${lms}`, `gradebook/${lms.toLowerCase()}`)),
+    ...["Canvas", "Moodle", "Blackboard", "Brightspace"].map((lms) => ["download", `Grades for ${lms}`, () => downloadGrades(course, lms)]),
     file("Canvas Roll Call report", "roll-call.csv"),
   ]);
+}
+
+async function downloadGrades(course, lms) {
+  const address = `${course.path}/gradebook/${lms.toLowerCase()}`;
+  try {
+    await download(address);
+  } catch (error) {
+    if (error.status !== 409) throw error;
+    const text = error.message.replace(" with ?skip_unknown=true", "");
+    if (await confirm(`${lms} would not find everyone`, text, "Leave them out", "primary")) await download(address, { skip_unknown: true });
+  }
 }

@@ -28,7 +28,7 @@ export async function importRoster(course) {
       const again = (more) => preview(file, { ...options, ...more });
       try {
         const plan = await send(file, { ...options, dry_run: true });
-        const remap = plan.format === "table" && button("Change columns", () => mapColumns(null, plan.columns, again), { kind: "quiet.small" });
+        const remap = plan.headers.length > 0 && button("Change columns", () => mapColumns(plan.headers, { ...numbered(plan), ...options }, again), { kind: "quiet.small" });
         fill(holder, summary(plan), remap, form({ label: "Import", extra: back(), submit: async () => close(await send(file, options)) }));
       } catch (error) {
         const { columns, parts } = error.document ?? {};
@@ -43,15 +43,12 @@ export async function importRoster(course) {
       fill(holder, note("warn", message), form({ fields, submit, label: "Preview", extra: back() }));
     }
 
-    /** With no list of `columns`, a header or a number is typed. */
     function mapColumns(columns, values, again, message) {
-      const options = columns && [[null, "None"], ...columns.map((header, place) => [String(place + 1), header || `Column ${place + 1}`])];
-      const fields = Object.entries(COLUMNS).map(([name, label]) => ({ name, label, options, type: options ? "select" : "text", optional: true, half: true }));
+      const options = [[null, "None"], ...columns.map((header, place) => [String(place + 1), header || `Column ${place + 1}`])];
+      const fields = Object.entries(COLUMNS).map(([name, label]) => ({ name, label, options, type: "select", optional: true, half: true }));
       fields.push({ name: "no_header", label: "The first row is a student, not headings", type: "checkbox" });
       const submit = (chosen) => again(Object.fromEntries(Object.entries(chosen).map(([name, column]) => [name, column ?? ""])));
-      fill(holder,
-        message ? note("warn", message) : h("p.muted", "Give each column's heading, or its number."),
-        form({ fields, values, submit, label: "Preview", extra: back() }));
+      fill(holder, message && note("warn", message), form({ fields, values, submit, label: "Preview", extra: back() }));
     }
 
     return start();
@@ -61,13 +58,17 @@ export async function importRoster(course) {
   toast(`Imported: ${done.added.length} added, ${done.changed.length} changed, ${done.removed.length} removed.`);
 }
 
+/** Columns are chosen by number, since two may have one heading. */
+const numbered = ({ columns, headers }) =>
+  Object.fromEntries(Object.entries(columns).map(([name, header]) => [name, String(headers.indexOf(header) + 1)]));
+
 function summary({ added, changed, removed, unchanged, skipped, notes, columns }) {
   const read = Object.entries(columns).map(([name, header]) => `${COLUMNS[name] ?? sentence(name)} from “${header}”`);
   const some = removed.slice(0, NAMED).join(", ") + (removed.length > NAMED ? "…" : "");
   const remarks = [...skipped.map((each) => ["Skipped", each]), ...notes.map((each) => ["Check", each])];
   const remarkRow = ([verb, { line, reason }]) => row({ title: line ? `${verb} line ${line}` : verb, detail: reason });
   return [
-    h("p", { role: "status" }, "Nothing has changed yet. Importing would leave students:"),
+    h("p", { role: "status" }, "Nothing has changed yet. This is what importing would do."),
     stats(["Added", added.length], ["Changed", changed.length], ["Removed", removed.length], ["Same", unchanged]),
     removed.length > 0 && note("warn", `${count(removed.length, "student")} would leave the roster: ${some}`),
     inParts(remarks, (part) => list(part.map(remarkRow)), 4),

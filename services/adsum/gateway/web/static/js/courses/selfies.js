@@ -26,7 +26,7 @@ function selfieCard(course, { name, student_id, portrait_url, resembles, selfies
     faces: figures([...shown, portrait_url && [portrait(portrait_url), "On file"]], "across"),
     title: name,
     detail: `${student_id} · Approve only if you know this is them`,
-    more: resembles.length > 0 && note("warn", `This face looks like the one enrolled as ${resembles.join(", ")}.`),
+    more: resembles?.length > 0 && note("warn", `This face looks like the one enrolled as ${resembles.join(", ")}.`),
     answers: [
       button("Decline", decide("decline", "Declined"), { "aria-label": `Decline ${name}` }),
       button("Approve", decide("approve", "Approved"), { kind: "soft", symbol: "check", "aria-label": `Approve ${name}` }),

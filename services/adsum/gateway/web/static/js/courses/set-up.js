@@ -8,6 +8,7 @@ import { redirect } from "../kit/router.js";
 import { badge, button, initials, list, row, section, tile } from "../kit/widgets.js";
 import { courseFields } from "./courses.js";
 import { courseTab } from "./frame.js";
+import { ltiLink, moodleLink } from "./lms.js";
 import { holidays, timetables } from "./timetable.js";
 
 export const setUpPage = courseTab("Set-up", (course) =>
@@ -17,6 +18,8 @@ export const setUpPage = courseTab("Set-up", (course) =>
     sections(course),
     staff(course),
     settings(course),
+    ltiLink(course),
+    moodleLink(course),
     button("Delete this course", () => deleteCourse(course), { kind: "danger", symbol: "trash" }),
   ]),
 );

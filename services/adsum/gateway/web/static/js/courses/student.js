@@ -15,7 +15,7 @@ import { loadCourse, sectionField, sectionName } from "./frame.js";
 export async function studentPage({ id, studentId }) {
   const address = path`/students/${studentId}`;
   const [course, student, templates, leave, memberships] = await Promise.all([
-    loadCourse(id), get(address), all(`${address}/photos`), all(`${address}/leave`), all(`/courses/${id}/memberships`),
+    loadCourse(id), get(address), all(`${address}/photos`), all(`${address}/leave`), all(`/courses/${id}/memberships`, { student_id: studentId }),
   ]);
   const context = { course, student, address };
   return {
@@ -30,7 +30,7 @@ export async function studentPage({ id, studentId }) {
       consent(context),
       student.consents && portraits(context, templates),
       leaveOf(context, leave.filter((each) => [null, id].includes(each.course_id))),
-      membershipsOf(context, memberships.filter((each) => each.student_id === studentId && !each.removed_at)),
+      membershipsOf(context, memberships.filter((each) => !each.removed_at)),
     ],
   };
 }

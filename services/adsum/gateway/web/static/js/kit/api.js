@@ -25,9 +25,6 @@ export const put = withBody("PUT");
 export const patch = withBody("PATCH");
 export const del = withBody("DELETE");
 
-/** Gives null where there is no such thing yet. */
-export const find = (path) => get(path).catch((error) => (error.status === 404 ? null : Promise.reject(error)));
-
 /** Every page of a list. */
 export async function all(path, query) {
   const items = [];

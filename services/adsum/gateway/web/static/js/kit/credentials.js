@@ -10,7 +10,10 @@ const SPARE_MS = 30_000;
 let tokens = null;
 let renewal = null;
 
-export const hasSignedIn = () => Boolean(tokens) || (!isFramed && recall("signed-in") === true);
+export const hasSignedIn = () => Boolean(tokens) || (!isFramed && recall("signed-in") !== null);
+
+// Tabs share the cookie, so one must not go on showing a person whom another has replaced.
+addEventListener("storage", ({ key }) => !isFramed && key?.endsWith("signed-in") && location.reload());
 
 export async function callAuth(name, body) {
   return json(await send("POST", `/v1/auth/${name}`, { body, headers: { "X-Adsum-CSRF": "1" } }));
@@ -19,6 +22,7 @@ export async function callAuth(name, body) {
 /** `method` is "password" or "code". */
 export async function signIn(method, body) {
   keep(await callAuth(method, { ...body, cookie: !isFramed }));
+  if (!isFramed) remember("signed-in", Date.now());
 }
 
 export async function signOut() {
@@ -53,6 +57,7 @@ const refreshBody = () => (isFramed ? { refresh_token: tokens?.refresh_token } :
 
 function keep(given) {
   tokens = given && { ...given, renewAt: Date.now() + 1000 * given.expires_in - SPARE_MS };
-  if (!isFramed) remember("signed-in", given && true);
-  if (!given) dispatchEvent(new Event("signedout"));
+  if (given) return;
+  if (!isFramed) remember("signed-in", null);
+  dispatchEvent(new Event("signedout"));
 }

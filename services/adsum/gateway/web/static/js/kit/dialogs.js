@@ -11,18 +11,16 @@ import { button, facts, iconButton, list, note, row } from "./widgets.js";
 export function dialog(title, draw) {
   return new Promise((resolve) => {
     const id = newId();
-    let result;
-    const close = (value) => {
-      result = value;
+    // It resolves within the tap, since Safari opens a camera from nowhere else.
+    const close = (result) => {
       element.close();
+      element.remove();
+      resolve(result);
     };
     const body = h("div.body.stack", draw(close));
     const header = h("header", h("h2", { id }, title), iconButton("cross", "Close", () => close()));
     const element = h("dialog", { "aria-labelledby": id }, header, body);
-    element.addEventListener("close", () => {
-      element.remove();
-      resolve(result);
-    });
+    element.addEventListener("close", () => close());
     document.body.append(element);
     element.showModal();
     body.querySelector("form :is(input, select, textarea)")?.focus();

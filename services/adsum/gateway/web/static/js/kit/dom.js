@@ -34,7 +34,7 @@ export function setStyle(element, properties) {
   for (const [name, value] of Object.entries(properties)) element.style.setProperty(name, value);
 }
 
-const FOCUSABLE = "a[href], button:not(:disabled), input, select, textarea, summary";
+const FOCUSABLE = "a[href], button:not(:disabled), input, select, textarea, [tabindex]";
 const identity = (element) =>
   element.dataset.key ?? element.getAttribute("aria-label") ?? element.textContent;
 

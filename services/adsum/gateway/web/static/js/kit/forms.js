@@ -7,13 +7,18 @@ import { note, whileBusy } from "./widgets.js";
 /** Each gives a control, and a function that reads its value. An empty field reads as null. */
 const CONTROLS = {
   select({ options }, value, attributes) {
-    const choices = options.map(([each, label]) => h("option", { selected: each === value }, label));
+    // A browser takes an empty value as no answer to a question that needs one.
+    const choices = options.map(([each, label]) => h("option", { selected: each === value, value: String(each ?? "") }, label));
     const control = h("select", attributes, choices);
     return [control, () => options[control.selectedIndex][0]];
   },
   textarea({ rows = 4 }, value, attributes) {
     const control = h("textarea", { ...attributes, rows, value });
     return [control, () => control.value.trim() || null];
+  },
+  lines(_, value, attributes) {
+    const control = h("textarea", { ...attributes, rows: 2, value: value?.join("\n") });
+    return [control, () => control.value.split("\n").map((line) => line.trim()).filter(Boolean)];
   },
   checkbox(_, value, attributes) {
     const control = h("input", { ...attributes, type: "checkbox", required: false, checked: value });
@@ -86,3 +91,9 @@ export const DAY_RANGE = [
   { name: "first_day", label: "First day", type: "date", half: true },
   { name: "last_day", label: "Last day", type: "date", half: true },
 ];
+
+export function zoneField(zone = Intl.DateTimeFormat().resolvedOptions().timeZone) {
+  const zones = [...new Set([...Intl.supportedValuesOf("timeZone"), "UTC", zone])].sort();
+  const options = zones.map((each) => [each, each.replaceAll("_", " ")]);
+  return { name: "timezone", label: "Time zone", type: "select", value: zone, options };
+}

@@ -3,6 +3,7 @@
 import { blob } from "./api.js";
 import { h } from "./dom.js";
 import { icon } from "./icons.js";
+import { singleTaps } from "./widgets.js";
 
 const fetched = new Map();
 const waiting = new WeakMap();
@@ -20,7 +21,11 @@ const watcher = new IntersectionObserver(
 /** A picture that cannot be had stays blank, and is asked for again when it is next drawn. */
 export async function loadInto(image, url) {
   if (!fetched.has(url)) fetched.set(url, blob(url).then(URL.createObjectURL));
-  await fetched.get(url).then((source) => (image.src = source), () => fetched.delete(url));
+  const pending = fetched.get(url);
+  const source = await pending.catch(() => null);
+  if (fetched.get(url) !== pending) return;
+  if (source) image.src = source;
+  else fetched.delete(url);
 }
 
 /** No face stays in memory after the page that showed it. */
@@ -64,4 +69,4 @@ export const figures = (pairs, kind = "") =>
 
 /** A card that puts faces side by side and asks for a decision. */
 export const question = ({ faces, title, detail, more, answers }) =>
-  h("li.card.question", faces, h("div.grow", h("h3.title", title), h("span.detail", detail)), more, h("div.buttons", answers));
+  h("li.card.question", faces, h("div.grow", h("h3.title", title), h("span.detail", detail)), more, singleTaps(h("div.buttons", answers)));

@@ -30,6 +30,19 @@ export function redirect(route) {
 /** Draws the page again with fresh data, where the reader is. */
 export const refresh = () => load(false);
 
+const STALE_MS = 5 * 60_000;
+
+/** An installed app is resumed, not reloaded, and may have been left on yesterday's page. */
+export function whenResumed(action, signal) {
+  let seenAt = Date.now();
+  const check = () => {
+    if (document.hidden || Date.now() - seenAt < STALE_MS) return;
+    seenAt = Date.now();
+    action();
+  };
+  document.addEventListener("visibilitychange", check, { signal });
+}
+
 async function load(isArrival) {
   if (isArrival) for (const open of document.querySelectorAll("dialog")) open.close();
   visit.abort();

@@ -31,6 +31,12 @@ export function button(label, action, { kind = "", symbol, ...attributes } = {})
   return element;
 }
 
+/** For a control whose place another takes: a double tap must not answer the next question too. */
+export function singleTaps(element) {
+  element.addEventListener("click", (event) => event.detail > 1 && event.stopImmediatePropagation(), true);
+  return element;
+}
+
 export const iconButton = (symbol, label, action, attributes) =>
   button(null, action, { kind: "quiet.square", symbol, "aria-label": label, title: label, ...attributes });
 

@@ -6,7 +6,7 @@ import { h } from "../kit/dom.js";
 import { count } from "../kit/format.js";
 import { attended } from "../kit/statuses.js";
 import { toast } from "../kit/toasts.js";
-import { button, iconButton, note } from "../kit/widgets.js";
+import { button, iconButton, note, singleTaps } from "../kit/widgets.js";
 
 const unseen = (review) => review.students.filter((student) => student.status === "unconfirmed").length;
 
@@ -18,9 +18,9 @@ export function closingBar(review) {
   return [
     h("p.grow", h("span.title", `${here} of ${review.students.length} here`), h("span.detail", outlook[state])),
     iconButton("undo", review.undo ? `Undo: ${review.undo}` : "Undo", () => undo(review), { disabled: !review.undo, "data-key": "undo" }),
-    state === "open"
+    singleTaps(state === "open"
       ? button("Close register", () => close(review), { kind: "primary", "data-key": "state" })
-      : button("Reopen", reopen, { "data-key": "state" }),
+      : button("Reopen", reopen, { "data-key": "state" })),
   ];
 }
 
@@ -32,11 +32,11 @@ async function undo(review) {
 async function close(review) {
   // A colleague's photo or a student's claim may have come since the page was drawn.
   await review.load();
-  const unfinished = review.pending_photos + review.pendingVideos.length + review.unsent.length;
+  const unfinished = review.pending_photos + review.unsent.length;
   const doubts = [
-    review.open_suggestions && `${count(review.open_suggestions, "student")} may be in a photo, and still to check.`,
+    review.open_suggestions && `${count(review.open_suggestions, "suggested face")} not checked yet.`,
     unfinished && `${count(unfinished, "upload")} still being processed. Anyone found later becomes present.`,
-    review.claims.length && `${count(review.claims.length, "request")} from students still to answer.`,
+    review.claims.length && `${count(review.claims.length, "request")} from students not answered yet.`,
     unseen(review) && !review.students.some(attended) && "Nobody has been marked as here.",
   ].filter(Boolean);
   const warning = [doubts.map((doubt) => note("warn", doubt)), h("p", `Closing marks ${count(unseen(review), "student")} absent.`)];

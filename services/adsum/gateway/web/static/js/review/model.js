@@ -20,9 +20,7 @@ export class Review {
 
   async load() {
     const turn = ++this.#asked;
-    // Videos first: one that is done by then has its frames in the review.
-    const videos = [];
-    const data = await get(`${this.path}/review`);
+    const [data, videos] = await Promise.all([get(`${this.path}/review`), all(`${this.path}/videos`)]);
     const claims = data.open_claims ? await all(`${this.path}/claims`, { state: "open" }) : [];
     if (turn < this.#shown || this.signal.aborted) return;
     this.#shown = turn;

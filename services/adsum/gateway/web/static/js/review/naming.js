@@ -63,7 +63,7 @@ export function unnamedFaces(review, reveal) {
 function pickStudent(review, crop, others) {
   const students = review.students.toSorted((a, b) => attended(a) - attended(b) || byName(a, b));
   return dialog("Who is this?", (close) => [
-    h("div.row.bare", figures([[crop, null]]), h("div.grow", actions(others.filter(Boolean).map(([label, result]) =>
+    h("div.row.bare.pinned", figures([[crop, null]]), h("div.grow", actions(others.filter(Boolean).map(([label, result]) =>
       button(label, () => close(result), { kind: "small" }))))),
     searchable("Search the class", students, (student) => `${student.name} ${student.student_id}`, (student) =>
       row({

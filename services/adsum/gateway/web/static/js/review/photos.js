@@ -12,8 +12,8 @@ import { nameDrawnBox, openFace } from "./naming.js";
 const LEGEND = [["matched", "Matched"], ["doubtful", "To check"], ["unknown", "No name"]];
 
 const FLAGS = {
-  seen_in_another_session: "This photo was also used for another session.",
-  taken_at_another_time: "This photo was not taken during this session.",
+  seen_in_another_session: "also used for another session",
+  taken_at_another_time: "not taken during this session",
 };
 
 export function photoPane(review) {
@@ -31,7 +31,7 @@ export function photoPane(review) {
     if (photo) viewer.showFaces(review.faces.filter((face) => face.photo_id === photo.id).map((face) => boxOf(review, face)));
     else fill(holder, invitation(review, addMore));
     fill(tabs, photoTabs(photos, photo?.id, draw));
-    fill(notes, progressNotes(review), photos.map((each) => adviceOn(review, each)));
+    fill(notes, progressNotes(review), flagNotes(photos), retakeNote(review));
   }
 
   async function sendVideo() {
@@ -83,7 +83,7 @@ function boxOf(review, face) {
 function invitation(review, addMore) {
   if (review.session.state === "cancelled") return null;
   if (review.photos.some((photo) => photo.purged)) return note("info", "The photos are no longer kept. Their marks stand.");
-  if (review.pending_photos || review.pendingVideos.length || review.unsent.length) return null;
+  if (review.pending_photos || review.unsent.length) return null;
   return empty("camera", "No photo yet", "Face the class from the front. A large hall can take several photos.",
     h("div.buttons",
       button("Take photo", () => takePhoto(review.target), { kind: "primary", symbol: "camera" }),
@@ -94,21 +94,27 @@ function progressNotes(review) {
   const failure = (what, path) => (each) =>
     each.state === "failed" &&
     note("bad", `A ${what} could not be used. ${each.problem}`, button("Remove", () => review.change(del(`${path}/${each.id}`)), { kind: "small" }));
+  const pending = review.photos.filter((photo) => photo.state === "pending");
   return [
-    review.pending_photos > 0 &&
-      note("info", [`${count(review.pending_photos, "photo")} saved, and waiting for faces to be found. You can leave this page.`, progress("Waiting")]),
+    pending.length > 0 &&
+      note("info", [`${count(pending.length, "photo")} saved, and waiting for faces to be found. You can leave this page.`, progress("Waiting")]),
     review.pendingVideos.map((video) => note("info", ["Finding faces in the video. You can leave this page.", progress("Finding faces in the video", video.progress)])),
     review.photos.map(failure("photo", "/photos")),
     review.videos.map(failure("video", "/videos")),
   ];
 }
 
-function adviceOn(review, photo) {
-  const which = review.viewable.length > 1 ? `Photo ${review.viewable.indexOf(photo) + 1}: ` : "";
-  const isLatest = review.session.state === "open" && photo === review.viewable.at(-1);
-  const retake = () => button("Add a photo", () => takePhoto(review.target), { kind: "small", symbol: "camera" });
-  return [
-    photo.flags.map((flag) => note("warn", which + FLAGS[flag])),
-    isLatest && photo.advice.length > 0 && note("warn", which + photo.advice.map(({ message }) => message).join(" "), retake()),
-  ];
+const flagNotes = (photos) =>
+  Object.entries(FLAGS).map(([flag, meaning]) => {
+    const numbers = photos.flatMap((photo, place) => (photo.flags.includes(flag) ? place + 1 : []));
+    const which = photos.length === 1 ? "This photo was" : numbers.length === 1 ? `Photo ${numbers} was` : `Photos ${numbers.join(", ")} were`;
+    return numbers.length > 0 && note("warn", `${which} ${meaning}.`);
+  });
+
+/** Advice on an earlier photo has been taken, or passed over. */
+function retakeNote(review) {
+  const advice = review.viewable.at(-1)?.advice ?? [];
+  if (!advice.length || review.session.state !== "open") return null;
+  const retake = button("Add a photo", () => takePhoto(review.target), { kind: "small", symbol: "camera" });
+  return note("warn", advice.map(({ message }) => message).join(" "), retake);
 }

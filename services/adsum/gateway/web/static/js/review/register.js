@@ -64,4 +64,4 @@ function studentRow(review, student, face, reveal) {
   });
 }
 
-const hindrance = (student) => (student.consents ? !student.portrait_url && "No portrait" : "No consent");
+const hindrance = (student) => (student.consents ? !student.enrolled && "No portrait" : "No consent");

@@ -2,7 +2,7 @@
 
 import { manages, taughtCourses } from "../account/me.js";
 import { portraitQuestions } from "../courses/selfies.js";
-import { all, get } from "../kit/api.js";
+import { all } from "../kit/api.js";
 import { count, joined, when } from "../kit/format.js";
 import { badge, empty, list, row, section, tile } from "../kit/widgets.js";
 
@@ -19,12 +19,11 @@ export async function requestsPage() {
 async function claimsBySession() {
   const claims = await all("/claims", { state: "open" });
   if (!claims.length) return null;
-  const rows = [...new Set(claims.map((claim) => claim.session_id))].map(async (id) => {
-    const session = await get(`/sessions/${id}`);
-    const course = taughtCourses().find((each) => each.id === session.course_id) ?? (await get(`/courses/${session.course_id}`));
+  const rows = [...new Set(claims.map((claim) => claim.session_id))].map((id) => {
     const own = claims.filter((claim) => claim.session_id === id);
+    const [{ course_code, starts_at }] = own;
     const names = own.length > 2 ? count(own.length, "student") : own.map((claim) => claim.name).join(", ");
-    return row({ start: tile("inbox"), title: joined(course.code, when(session.starts_at)), detail: names, end: badge(own.length, "info"), href: `#/sessions/${id}` });
+    return row({ start: tile("inbox"), title: joined(course_code, when(starts_at)), detail: names, end: badge(own.length, "info"), href: `#/sessions/${id}` });
   });
-  return section("Disputes and claims", null, list(await Promise.all(rows)));
+  return section("Disputes and claims", null, list(rows));
 }

@@ -2,6 +2,7 @@
 
 import { fill, h } from "../kit/dom.js";
 import { count, joined, when } from "../kit/format.js";
+import { whenResumed } from "../kit/router.js";
 import { attended } from "../kit/statuses.js";
 import { toast } from "../kit/toasts.js";
 import { button, iconButton, linkButton, note, report } from "../kit/widgets.js";
@@ -23,6 +24,7 @@ export async function reviewPage({ id, signal }) {
   }, { signal });
   await review.load();
   signal.throwIfAborted();
+  whenResumed(() => review.load().catch(report), signal);
 
   const photos = photoPane(review);
   const register = registerPane(review, photos.reveal);
@@ -54,10 +56,10 @@ const cameFromToday = () => ["", "#/"].includes(previous);
 function portraitNote(review) {
   const { students, session } = review;
   if (!students.length) return note("info", "This course has no students yet.", linkButton("Add students", `#/courses/${session.course_id}/students`, { kind: "small" }));
-  const missing = students.filter((student) => !student.portrait_url && !attended(student));
+  const missing = students.filter((student) => !student.enrolled && !attended(student));
   if (!missing.length || session.state !== "open") return null;
   const who = missing.length > 3 ? count(missing.length, "student") : missing.map((student) => student.name).join(", ");
   const mayClaim = review.unnamed.length > 0 && !isClaiming(review);
-  return note("info", `No portrait yet, so no photo can match: ${who}. Name their faces, or mark them by hand.`,
+  return note("info", `${who} ${missing.length > 1 ? "have" : "has"} no portrait yet. Name their faces, or mark them by hand.`,
     mayClaim && button("Let students find themselves", () => openRound(review), { kind: "small" }));
 }

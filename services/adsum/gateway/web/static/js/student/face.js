@@ -3,14 +3,24 @@
 import { download, get, put } from "../kit/api.js";
 import { dialog, remove } from "../kit/dialogs.js";
 import { h } from "../kit/dom.js";
-import { sentence } from "../kit/format.js";
+import { count, sentence } from "../kit/format.js";
 import { figures, portrait } from "../kit/pictures.js";
 import { refresh } from "../kit/router.js";
 import { toast } from "../kit/toasts.js";
-import { badge, button, card, list, note, row, section, tile } from "../kit/widgets.js";
+import { badge, button, card, facts, list, note, row, section, tile } from "../kit/widgets.js";
 import { POSES, takeSelfies } from "./selfies.js";
 
-export const noticeText = (notice) => h("div.prose", notice.text.split(/\n\s*\n/).map((paragraph) => h("p", paragraph)));
+const PERIODS = {
+  photo_days: ["A class photo", "after it is sent"],
+  template_days: ["Face data", "after your last class"],
+  selfie_days: ["A selfie that no teacher approves", "after it is sent"],
+  renewal_days: ["Face data, if you do not agree to a new notice", "after that notice"],
+};
+
+export function noticeText({ text, retention }) {
+  const periods = Object.entries(PERIODS).map(([name, [what, from]]) => [what, `${count(retention[name], "day")} ${from}`]);
+  return h("div.prose", text.split(/\n\s*\n/).map((paragraph) => h("p", paragraph)), h("h3", "When things are erased"), facts(Object.fromEntries(periods)));
+}
 
 export async function myFacePage() {
   const [notice, consent, selfies] = await Promise.all([get("/notice"), get("/me/consent"), get("/me/selfies")]);
@@ -58,6 +68,6 @@ function selfiesSection({ enrolled, items }) {
   return section("Selfies", state,
     card(
       figures(Object.keys(POSES).map((pose) => [portrait(byPose(pose)?.image_url), sentence(pose)]), "large"),
-      h("p.muted.centred", "Once a teacher approves them, class photos can find you."),
+      h("p.muted.centred", enrolled && !isWaiting ? "Class photos can find you." : "Once a teacher approves them, class photos can find you."),
       button(label, take, { kind: missing.length ? "primary" : "", symbol: "camera" })));
 }

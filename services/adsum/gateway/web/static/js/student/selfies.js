@@ -18,7 +18,8 @@ export async function takeSelfies(poses) {
   video.muted = true;
   video.onloadeddata = () => (mirror.hidden = false);
   // With no live camera, as over plain HTTP or in most frames, the phone's camera app stands in.
-  const camera = navigator.mediaDevices?.getUserMedia({ video: { facingMode: "user", width: { ideal: 1280 } } })
+  const devices = document.featurePolicy?.allowsFeature("camera") === false ? null : navigator.mediaDevices;
+  const camera = devices?.getUserMedia({ video: { facingMode: "user", width: { ideal: 1280 } } })
     .then((stream) => (video.srcObject = stream), () => null);
 
   const finished = await dialog("Your selfies", (close) => {

@@ -27,11 +27,10 @@ export async function choosePhotos(target) {
 export async function takeAttendance(target) {
   const { file, takenAt } = await shoot();
   if (!file) return;
-  const opened = new Promise((resolve) => {
-    if (target.sessionId) return resolve(target.sessionId);
-    outbox.events.addEventListener("sent", ({ detail }) => resolve(detail.sessionId), { once: true });
-  });
   const from = location.hash;
-  await outbox.add(target, file, takenAt);
-  if (navigator.onLine) opened.then((id) => location.hash === from && go(`/sessions/${id}`));
+  const { id } = await outbox.add(target, file, takenAt);
+  const review = ({ sessionId }) => location.hash === from && go(`/sessions/${sessionId}`);
+  if (!navigator.onLine) return;
+  if (target.sessionId) review(target);
+  else outbox.events.addEventListener("sent", ({ detail }) => detail.id === id && review(detail));
 }

@@ -10,12 +10,12 @@ import * as shelf from "./shelf.js";
 const RETRY_MS = { first: 3000, most: 60_000 };
 const EARLY_MS = 15 * 60_000;
 
-/** Fires "change" whenever the queue does, and "sent" with the item as its `detail`. */
+/** Fires "change" whenever the queue does, "refused", and "sent" with the item as its `detail`. */
 export const events = new EventTarget();
 
 let items = [];
 let retry;
-let delay = RETRY_MS.first;
+let pause = RETRY_MS.first;
 let running = Promise.resolve();
 
 const changed = () => events.dispatchEvent(new Event("change"));
@@ -43,6 +43,7 @@ export async function add(target, file, takenAt) {
   items.push(item);
   changed();
   flush();
+  return item;
 }
 
 export async function discard(item) {
@@ -80,20 +81,25 @@ async function sendAll() {
     if (!waiting().includes(item)) continue;
     try {
       await sendOne(item);
-      delay = RETRY_MS.first;
+      pause = RETRY_MS.first;
     } catch (error) {
-      Object.assign(item, { progress: null, isDelayed: true });
+      Object.assign(item, { progress: null, delay: error.message });
       if (error.isPassing || error.status === 401) retryLater();
-      else item.refusal = error.message;
+      else refuse(item, error.message);
       changed();
     }
   }
 }
 
+function refuse(item, reason) {
+  item.refusal = reason;
+  events.dispatchEvent(new Event("refused"));
+}
+
 function retryLater() {
   clearTimeout(retry);
-  retry = setTimeout(flush, delay);
-  delay = Math.min(2 * delay, RETRY_MS.most);
+  retry = setTimeout(flush, pause);
+  pause = Math.min(2 * pause, RETRY_MS.most);
 }
 
 async function sendOne(item) {
@@ -110,7 +116,7 @@ async function sendOne(item) {
 }
 
 /** The course's session at that moment, which is made if there is none, or no telling which. */
-export async function sessionAt(courseId, moment) {
+async function sessionAt(courseId, moment) {
   const path = `/courses/${courseId}/sessions`;
   const nearby = await all(path, { first_day: addDays(moment, -1), last_day: addDays(moment, 1) });
   const current = nearby.filter((session) => {

@@ -1,28 +1,30 @@
-import { isAdmin, me, orLastKnown, taughtCourses } from "../account/me.js";
+import { me, orLastKnown } from "../account/me.js";
 import { all, get } from "../kit/api.js";
 import { menu } from "../kit/dialogs.js";
 import { h } from "../kit/dom.js";
 import { count, joined, longDay, time, todayIn } from "../kit/format.js";
-import { refresh } from "../kit/router.js";
+import { refresh, whenResumed } from "../kit/router.js";
 import { sessionBadge } from "../kit/statuses.js";
-import { button, empty, linkButton, list, note, row, section, tile } from "../kit/widgets.js";
+import { button, empty, inParts, linkButton, list, note, row, section, tile } from "../kit/widgets.js";
 import { takeAttendance } from "./camera.js";
 import * as outbox from "./outbox.js";
 
 export async function todayPage({ signal }) {
   const today = todayIn();
   const known = await orLastKnown("today", async () => {
-    const [{ items }, courses] = await Promise.all([get("/today"), isAdmin() ? all("/courses") : taughtCourses()]);
-    return { day: today, sessions: items, courses };
+    const [{ items }, courses, claims] = await Promise.all([get("/today"), all("/courses"), get("/claims", { state: "open", limit: 1 })]);
+    return { day: today, sessions: items, courses, hasClaims: claims.items.length > 0 };
   });
   const sessions = known.day === today ? known.sessions : [];
-  outbox.events.addEventListener("sent", ({ detail }) => detail.isDelayed && refresh(), { signal });
+  outbox.events.addEventListener("sent", ({ detail }) => detail.delay && refresh(), { signal });
+  whenResumed(refresh, signal);
   return {
     title: "Today",
     subtitle: longDay(today),
     content: [
       notices(),
-      sessions.length ? h("ul.cards", sessions.map(classCard)) : noClasses(known.courses),
+      known.hasClaims && note("info", "Students are waiting for your answer.", linkButton("See requests", "#/requests", { kind: "small" })),
+      sessions.length ? inParts(sessions, (part) => h("ul.cards", part.map(classCard))) : noClasses(known.courses),
       known.courses.length > 0 && unplanned(known.courses),
     ],
   };
