@@ -28,7 +28,8 @@ WATCH = """window.usable = new Promise((resolve) => {
 
 MARK = """() => new Promise((resolve) => {
   const start = performance.now();
-  const shown = () => requestAnimationFrame(() => setTimeout(() => resolve(performance.now() - start)));
+  const painted = () => resolve(performance.now() - start);
+  const shown = () => requestAnimationFrame(() => setTimeout(painted));
   new MutationObserver(shown).observe(document.querySelector(".dock"), { childList: true });
   document.querySelector(".register .soft").click();
 })"""

@@ -18,13 +18,17 @@ COURSE_PAGE = """<!doctype html><meta name="viewport" content="width=device-widt
 const kept = {};
 onmessage = ({ data, source, origin }) => {
   if (data.subject === "lti.put_data") kept[data.key] = data.value;
-  source.postMessage({ ...data, subject: `${data.subject}.response`, value: kept[data.key] }, origin);
+  const reply = { ...data, subject: `${data.subject}.response`, value: kept[data.key] };
+  source.postMessage(reply, origin);
 };
 </script><iframe name="tool" src="%s" style="border: 0; width: 100%%; height: 98vh"></iframe>"""
 
 # What Chromium does in such a frame once third-party cookies are blocked in its settings.
-BLOCK_STORAGE = """if (top !== window) for (const name of ["localStorage", "sessionStorage", "indexedDB"])
-  Object.defineProperty(window, name, { get() { throw new DOMException("Denied", "SecurityError"); } });"""
+BLOCK_STORAGE = """if (top !== window) {
+  const get = () => { throw new DOMException("Access is denied", "SecurityError"); };
+  for (const name of ["localStorage", "sessionStorage", "indexedDB"])
+    Object.defineProperty(window, name, { get });
+}"""
 
 
 @pytest.fixture

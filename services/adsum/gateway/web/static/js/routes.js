@@ -26,7 +26,10 @@ import { todayPage } from "./today/today.js";
 function homePage(route) {
   if (isStaff()) return todayPage(route);
   if (isStudent()) return myCoursesPage(route);
-  return { title: "Adsum", content: empty("course", "You are not on a course yet", "Ask a teacher to add you to theirs.") };
+  return {
+    title: "Adsum",
+    content: empty("course", "You are not on a course yet", "Ask a teacher to add you to theirs."),
+  };
 }
 
 export const ROUTES = {

@@ -29,7 +29,8 @@ export async function showPage(open, { path, signal, isArrival }) {
   fill(
     top,
     page.layout === "narrow" && logo(),
-    page.back && h("a.button.quiet.square", { href: `#${page.back}`, "aria-label": "Back" }, icon("back")),
+    page.back &&
+      h("a.button.quiet.square", { href: `#${page.back}`, "aria-label": "Back" }, icon("back")),
     h("div.grow", h("h1", { tabindex: -1 }, page.title), page.subtitle && h("p", page.subtitle)),
     page.actions,
   );
@@ -55,8 +56,12 @@ async function resolve(open, path) {
 function failurePage(error) {
   if (!(error instanceof Problem)) reportError(error);
   const text = error instanceof Problem ? error.message : "The page could not be shown.";
-  const wayOut = error.isPassing ? button("Try again", refresh, { kind: "primary" }) : linkButton("Go to the start", "#/");
-  const title = { 0: "No connection", 403: "Not allowed", 404: "Not found" }[error.status] ?? "Something went wrong";
+  const wayOut = error.isPassing
+    ? button("Try again", refresh, { kind: "primary" })
+    : linkButton("Go to the start", "#/");
+  const title =
+    { 0: "No connection", 403: "Not allowed", 404: "Not found" }[error.status] ??
+    "Something went wrong";
   return { title, content: empty("alert", text, null, wayOut) };
 }
 
@@ -73,6 +78,11 @@ function drawPlaces(page, path) {
     ["Account", "person", "/account", /^\/(account|keys)/],
   ];
   const link = ([label, symbol, route, within]) =>
-    h("a", { href: `#${route}`, "aria-current": within.test(path) ? "page" : null }, icon(symbol), label);
+    h(
+      "a",
+      { href: `#${route}`, "aria-current": within.test(path) ? "page" : null },
+      icon(symbol),
+      label,
+    );
   fill(places, h("span.brand", logo(), "Adsum"), links.filter(Boolean).map(link));
 }

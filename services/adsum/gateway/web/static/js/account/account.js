@@ -11,9 +11,25 @@ export async function accountPage() {
   await loadMe();
   const who = { start: initials(me.name), title: me.name, detail: joined(me.email, me.student_id) };
   const links = [
-    isAdmin() && row({ start: tile("edit"), title: me.email ? "Change name or email" : "Set your email", action: editDetails }),
-    me.email && row({ start: tile("key"), title: me.has_password ? "Change password" : "Set a password", action: setPassword }),
-    isStaff() && row({ start: tile("link"), title: "API keys", detail: "For scripts and other systems", href: "#/keys" }),
+    isAdmin() &&
+      row({
+        start: tile("edit"),
+        title: me.email ? "Change name or email" : "Set your email",
+        action: editDetails,
+      }),
+    me.email &&
+      row({
+        start: tile("key"),
+        title: me.has_password ? "Change password" : "Set a password",
+        action: setPassword,
+      }),
+    isStaff() &&
+      row({
+        start: tile("link"),
+        title: "API keys",
+        detail: "For scripts and other systems",
+        href: "#/keys",
+      }),
     isStudent() && row({ start: tile("shield"), title: "My face and my data", href: "#/me/face" }),
   ];
   return {
@@ -29,13 +45,21 @@ export async function accountPage() {
 
 const editDetails = () =>
   edit("Your details", {
-    fields: [{ name: "name", label: "Name" }, { name: "email", label: "Email", type: "email" }],
+    fields: [
+      { name: "name", label: "Name" },
+      { name: "email", label: "Email", type: "email" },
+    ],
     values: me,
     submit: (body) => patch(`/accounts/${me.id}`, body),
   });
 
 async function setPassword() {
-  const password = (name, label, autocomplete) => ({ name, label, type: "password", attributes: { autocomplete } });
+  const password = (name, label, autocomplete) => ({
+    name,
+    label,
+    type: "password",
+    attributes: { autocomplete },
+  });
   const fields = [
     me.has_password && {
       ...password("current_password", "Current password", "current-password"),
@@ -44,7 +68,8 @@ async function setPassword() {
     },
     { ...password("password", "New password", "new-password"), hint: "At least 12 characters." },
   ];
-  if (await edit("Password", { fields, submit: (body) => put("/me/password", body) })) toast("Password saved.");
+  if (await edit("Password", { fields, submit: (body) => put("/me/password", body) }))
+    toast("Password saved.");
 }
 
 /** Photos of a class are not left on a device that may be shared. */
@@ -62,7 +87,14 @@ async function leave() {
 }
 
 async function leaveEverywhere() {
-  if (!(await confirm("Sign out everywhere?", "Every phone and browser will have to sign in again.", "Sign out"))) return;
+  if (
+    !(await confirm(
+      "Sign out everywhere?",
+      "Every phone and browser will have to sign in again.",
+      "Sign out",
+    ))
+  )
+    return;
   await del("/me/sign-ins");
   await signOut();
 }

@@ -6,8 +6,18 @@ import { currentRoute, redirect } from "../kit/router.js";
 import { button, card, empty, linkButton, note } from "../kit/widgets.js";
 import { forgetMe } from "./me.js";
 
-const EMAIL = { name: "email", label: "Email", type: "email", attributes: { autocomplete: "username" } };
-const PASSWORD = { name: "password", label: "Password", type: "password", attributes: { autocomplete: "current-password" } };
+const EMAIL = {
+  name: "email",
+  label: "Email",
+  type: "email",
+  attributes: { autocomplete: "username" },
+};
+const PASSWORD = {
+  name: "password",
+  label: "Password",
+  type: "password",
+  attributes: { autocomplete: "current-password" },
+};
 
 const ERRORS = {
   denied: "The sign-in was cancelled.",
@@ -37,13 +47,23 @@ export async function signInPage({ query }) {
   }
 
   const institution = () =>
-    methods.oidc && !isFramed && linkButton(`Continue with ${methods.oidc}`, `/v1/auth/oidc/start?${new URLSearchParams({ next })}`, { kind: "soft" });
+    methods.oidc &&
+    !isFramed &&
+    linkButton(
+      `Continue with ${methods.oidc}`,
+      `/v1/auth/oidc/start?${new URLSearchParams({ next })}`,
+      { kind: "soft" },
+    );
 
   function byPassword(message) {
     const fields = [EMAIL, PASSWORD];
-    fill(holder, message, institution(),
+    fill(
+      holder,
+      message,
+      institution(),
       card(form({ fields, label: "Sign in", submit: (body) => enter("password", body) })),
-      button("Email me a link instead", () => byLink(), { kind: "quiet" }));
+      button("Email me a link instead", () => byLink(), { kind: "quiet" }),
+    );
   }
 
   function byLink(message) {
@@ -52,18 +72,32 @@ export async function signInPage({ query }) {
       const text = methods.mail
         ? `If Adsum knows ${email}, a sign-in link is on its way there.`
         : "This server sends no email yet, so ask your administrator for the link.";
-      fill(holder, h("div", { role: "status" }, empty("mail", "Check your email", text)), button("Back", () => byLink(), { kind: "quiet" }));
+      fill(
+        holder,
+        h("div", { role: "status" }, empty("mail", "Check your email", text)),
+        button("Back", () => byLink(), { kind: "quiet" }),
+      );
     }
-    fill(holder, message, institution(),
+    fill(
+      holder,
+      message,
+      institution(),
       card(form({ fields: [EMAIL], label: "Send me a link", submit })),
-      button("Use a password instead", () => byPassword(), { kind: "quiet" }));
+      button("Use a password instead", () => byPassword(), { kind: "quiet" }),
+    );
   }
 
   if (query.has("code") && query.has("go")) await redeem();
   // A mail scanner that opens the link must not use it up, so it waits for a tap.
   else if (query.has("code")) fill(holder, button("Sign in", redeem, { kind: "primary" }));
-  else if (isFramed) byPassword(note("info", "Reload the course page to open Adsum again, or sign in here."));
+  else if (isFramed)
+    byPassword(note("info", "Reload the course page to open Adsum again, or sign in here."));
   else byPassword(query.has("error") && note("bad", ERRORS[query.get("error")] ?? ERRORS.failed));
 
-  return { title: "Sign in to Adsum", subtitle: "Class attendance from one photo", layout: "narrow", content: holder };
+  return {
+    title: "Sign in to Adsum",
+    subtitle: "Class attendance from one photo",
+    layout: "narrow",
+    content: holder,
+  };
 }

@@ -13,7 +13,11 @@ const FIELDS = [
     name: "role",
     label: "Role",
     type: "select",
-    options: [["teacher", "Teacher"], ["member", "Member"], ["admin", "Admin"]],
+    options: [
+      ["teacher", "Teacher"],
+      ["member", "Member"],
+      ["admin", "Admin"],
+    ],
     hint: "A teacher may make courses. A member has only what a course gives them.",
   },
 ];
@@ -21,12 +25,20 @@ const FIELDS = [
 export async function accountsPage({ query }) {
   const search = query.get("search") || null;
   const invite = () =>
-    edit("New account", { intro: "They are emailed a link to sign in. Students need no account made.", fields: FIELDS, label: "Create account", submit: (body) => post("/accounts", body) });
+    edit("New account", {
+      intro: "They are emailed a link to sign in. Students need no account made.",
+      fields: FIELDS,
+      label: "Create account",
+      submit: (body) => post("/accounts", body),
+    });
   return {
     title: "Accounts",
     back: "/admin",
     actions: button("New account", invite, { kind: "primary.small", symbol: "add" }),
-    content: [searchForm("Name or email", "/admin/accounts", search), await pagedList("/accounts", { search }, accountRow, "Nobody matches.")],
+    content: [
+      searchForm("Name or email", "/admin/accounts", search),
+      await pagedList("/accounts", { search }, accountRow, "Nobody matches."),
+    ],
   };
 }
 
@@ -34,7 +46,12 @@ function accountRow(account) {
   const { name, disabled } = account;
   const address = `/accounts/${account.id}`;
   const link = async () =>
-    showSecret(`Link for ${name}`, "Sign-in link", (await post(`${address}/sign-in-link`)).url, "Whoever opens it is signed in as this person. It works once, for a day.");
+    showSecret(
+      `Link for ${name}`,
+      "Sign-in link",
+      (await post(`${address}/sign-in-link`)).url,
+      "Whoever opens it is signed in as this person. It works once, for a day.",
+    );
   return row({
     start: initials(name),
     title: name,
@@ -42,11 +59,31 @@ function accountRow(account) {
     end: [
       disabled && badge("Disabled", "bad"),
       menuButton(name, [
-        ["edit", "Change", () => edit("Change account", { fields: FIELDS, values: account, submit: (body) => patch(address, body) })],
+        [
+          "edit",
+          "Change",
+          () =>
+            edit("Change account", {
+              fields: FIELDS,
+              values: account,
+              submit: (body) => patch(address, body),
+            }),
+        ],
         !disabled && ["link", "Make a sign-in link", link],
         ["list", "See their activity", () => go(`/admin/audit?account_id=${account.id}`)],
-        [disabled ? "check" : "cross", disabled ? "Enable" : "Disable", () => patch(address, { disabled: !disabled }).then(refresh)],
-        ["trash", "Delete", () => remove(`Delete ${name}?`, "Their roles and keys go too. Their courses stay.", () => del(address))],
+        [
+          disabled ? "check" : "cross",
+          disabled ? "Enable" : "Disable",
+          () => patch(address, { disabled: !disabled }).then(refresh),
+        ],
+        [
+          "trash",
+          "Delete",
+          () =>
+            remove(`Delete ${name}?`, "Their roles and keys go too. Their courses stay.", () =>
+              del(address),
+            ),
+        ],
       ]),
     ],
   });

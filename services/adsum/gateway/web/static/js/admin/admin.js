@@ -24,6 +24,15 @@ export async function adminPage() {
   await loadMe();
   if (!isAdmin()) throw new Problem("This page is for administrators.", 403);
   const groups = Object.entries(GROUPS).map(([heading, links]) =>
-    section(heading, null, list(links.map(([symbol, title, detail, route]) => row({ start: tile(symbol), title, detail, href: `#${route}` })))));
+    section(
+      heading,
+      null,
+      list(
+        links.map(([symbol, title, detail, route]) =>
+          row({ start: tile(symbol), title, detail, href: `#${route}` }),
+        ),
+      ),
+    ),
+  );
   return { title: "Admin", content: [notices(), groups, await holidays(null)] };
 }

@@ -13,18 +13,39 @@ const platformFields = () => [
   { name: "name", label: "Name" },
   { name: "issuer", label: "Issuer" },
   { name: "client_id", label: "Client id" },
-  { name: "deployment_ids", label: "Deployment ids", type: "lines", optional: true, hint: "One a line. A launch from any other is refused." },
+  {
+    name: "deployment_ids",
+    label: "Deployment ids",
+    type: "lines",
+    optional: true,
+    hint: "One a line. A launch from any other is refused.",
+  },
   { name: "authorization_url", label: "Authorization URL", type: "url" },
   { name: "token_url", label: "Token URL", type: "url" },
   { name: "jwks_url", label: "Key set URL", type: "url" },
-  { name: "token_audience", label: "Token audience", optional: true, hint: "Brightspace gives one." },
-  { name: "origins", label: "Sites", type: "lines", optional: true, hint: "Where people open the LMS, one a line, if that is not the issuer." },
+  {
+    name: "token_audience",
+    label: "Token audience",
+    optional: true,
+    hint: "Brightspace gives one.",
+  },
+  {
+    name: "origins",
+    label: "Sites",
+    type: "lines",
+    optional: true,
+    hint: "Where people open the LMS, one a line, if that is not the issuer.",
+  },
   zoneField(),
   {
     name: "trust_student_ids",
     label: "Are its student ids the institution's?",
     type: "select",
-    options: [[null, "Choose"], [true, "Yes, and students cannot edit them"], [false, "No, or I am not sure"]],
+    options: [
+      [null, "Choose"],
+      [true, "Yes, and students cannot edit them"],
+      [false, "No, or I am not sure"],
+    ],
     hint: "With yes, whoever has a student's id in the LMS is that student here.",
   },
 ];
@@ -42,29 +63,54 @@ export async function ltiPage() {
         noun: "platform",
         items: platforms,
         none: "Register Adsum in the LMS with the addresses below. Then add what the LMS gives you here.",
-        describe: ({ name, issuer, enabled }) => ({ start: tile("course"), title: name, detail: issuer, end: !enabled && badge("Off") }),
+        describe: ({ name, issuer, enabled }) => ({
+          start: tile("course"),
+          title: name,
+          detail: issuer,
+          end: !enabled && badge("Off"),
+        }),
         fields,
         editFields: fields.filter(({ name }) => !FIXED.includes(name)),
         create: (body) => post("/lti/platforms", body),
         update: (platform, body) => patch(address(platform), body),
-        more: (platform) => [[platform.enabled ? "dash" : "check", platform.enabled ? "Turn off" : "Turn on", () => patch(address(platform), { enabled: !platform.enabled }).then(refresh)]],
+        more: (platform) => [
+          [
+            platform.enabled ? "dash" : "check",
+            platform.enabled ? "Turn off" : "Turn on",
+            () => patch(address(platform), { enabled: !platform.enabled }).then(refresh),
+          ],
+        ],
         destroy: (platform) => del(address(platform)),
         deleting: "Its launches stop working. Its courses stay.",
       }),
-      section("For the LMS", null, card(facts({
-        "Login URL": copyable(tool.login_url),
-        "Launch and redirect URL": copyable(tool.launch_url),
-        "Key set URL": copyable(tool.jwks_url),
-        "Canvas configuration URL": copyable(tool.canvas_config_url),
-        Scopes: tool.scopes.map((scope) => h("code.detail", scope)),
-      }))),
+      section(
+        "For the LMS",
+        null,
+        card(
+          facts({
+            "Login URL": copyable(tool.login_url),
+            "Launch and redirect URL": copyable(tool.launch_url),
+            "Key set URL": copyable(tool.jwks_url),
+            "Canvas configuration URL": copyable(tool.canvas_config_url),
+            Scopes: tool.scopes.map((scope) => h("code.detail", scope)),
+          }),
+        ),
+      ),
       button("Rotate the signing key", rotate, { symbol: "key" }),
     ],
   };
 }
 
 async function rotate() {
-  if (!(await confirm("Rotate the signing key?", "An LMS that reads the key set URL needs no change.", "Rotate", "primary"))) return;
+  if (
+    !(await confirm(
+      "Rotate the signing key?",
+      "An LMS that reads the key set URL needs no change.",
+      "Rotate",
+      "primary",
+    ))
+  )
+    return;
   await post("/lti/keys");
   toast("The key has been rotated.");
 }

@@ -11,11 +11,19 @@ import { searchForm } from "./search.js";
 export async function allStudentsPage({ query }) {
   const search = query.get("search") || null;
   const studentRow = ({ name, student_id, email }) =>
-    row({ start: initials(name), title: name, detail: joined(student_id, email), href: path`#/admin/students/${student_id}` });
+    row({
+      start: initials(name),
+      title: name,
+      detail: joined(student_id, email),
+      href: path`#/admin/students/${student_id}`,
+    });
   return {
     title: "Students",
     back: "/admin",
-    content: [searchForm("Name, id or email", "/admin/students", search), await pagedList("/students", { search }, studentRow, "Nobody matches.")],
+    content: [
+      searchForm("Name, id or email", "/admin/students", search),
+      await pagedList("/students", { search }, studentRow, "Nobody matches."),
+    ],
   };
 }
 
@@ -24,7 +32,11 @@ export async function adminStudentPage({ studentId }) {
   const student = await get(address);
 
   async function change() {
-    const changed = await ask("Change details", { fields: STUDENT_FIELDS, values: student, submit: (body) => patch(address, body) });
+    const changed = await ask("Change details", {
+      fields: STUDENT_FIELDS,
+      values: student,
+      submit: (body) => patch(address, body),
+    });
     if (changed) await redirect(path`/admin/students/${changed.student_id}`);
   }
 
@@ -44,7 +56,14 @@ export async function adminStudentPage({ studentId }) {
   }
 
   async function erase() {
-    if (!(await confirm(`Erase ${student.name}?`, "Their face data and their attendance in every course are erased for good.", "Erase"))) return;
+    if (
+      !(await confirm(
+        `Erase ${student.name}?`,
+        "Their face data and their attendance in every course are erased for good.",
+        "Erase",
+      ))
+    )
+      return;
     await del(address);
     await redirect("/admin/students");
   }
@@ -57,8 +76,16 @@ export async function adminStudentPage({ studentId }) {
       list([
         row({ start: tile("edit"), title: "Change details", action: change }),
         row({ start: tile("people"), title: "Merge a duplicate", action: merge }),
-        row({ start: tile("download"), title: "Download their data", action: () => download(`${address}/export`) }),
-        row({ start: tile("list"), title: "See the audit log", href: path`#/admin/audit?student_id=${studentId}` }),
+        row({
+          start: tile("download"),
+          title: "Download their data",
+          action: () => download(`${address}/export`),
+        }),
+        row({
+          start: tile("list"),
+          title: "See the audit log",
+          href: path`#/admin/audit?student_id=${studentId}`,
+        }),
       ]),
       button("Erase this student", erase, { kind: "danger", symbol: "trash" }),
     ],

@@ -9,10 +9,23 @@ import { toast } from "../kit/toasts.js";
 import { button, linkButton, note, section } from "../kit/widgets.js";
 
 export async function portraitQuestions(course, prefix) {
-  const [selfies, lookalikes] = await Promise.all(["selfies", "lookalikes"].map((name) => get(`/courses/${course.id}/${name}`)));
+  const [selfies, lookalikes] = await Promise.all(
+    ["selfies", "lookalikes"].map((name) => get(`/courses/${course.id}/${name}`)),
+  );
   const cards = (title, { items }, draw) =>
-    items.length > 0 && section(joined(prefix, `${title} (${items.length})`), null, h("ul.cards", items.map((item) => draw(course, item))));
-  return [cards("Selfies to approve", selfies, selfieCard), cards("One face, two ids?", lookalikes, lookalikeCard)];
+    items.length > 0 &&
+    section(
+      joined(prefix, `${title} (${items.length})`),
+      null,
+      h(
+        "ul.cards",
+        items.map((item) => draw(course, item)),
+      ),
+    );
+  return [
+    cards("Selfies to approve", selfies, selfieCard),
+    cards("One face, two ids?", lookalikes, lookalikeCard),
+  ];
 }
 
 function selfieCard(course, { name, student_id, portrait_url, resembles, selfies }) {
@@ -26,10 +39,16 @@ function selfieCard(course, { name, student_id, portrait_url, resembles, selfies
     faces: figures([...shown, portrait_url && [portrait(portrait_url), "On file"]], "across"),
     title: name,
     detail: `${student_id} · Approve only if you know this is them`,
-    more: resembles?.length > 0 && note("warn", `This face looks like the one enrolled as ${resembles.join(", ")}.`),
+    more:
+      resembles?.length > 0 &&
+      note("warn", `This face looks like the one enrolled as ${resembles.join(", ")}.`),
     answers: [
       button("Decline", decide("decline", "Declined"), { "aria-label": `Decline ${name}` }),
-      button("Approve", decide("approve", "Approved"), { kind: "soft", symbol: "check", "aria-label": `Approve ${name}` }),
+      button("Approve", decide("approve", "Approved"), {
+        kind: "soft",
+        symbol: "check",
+        "aria-label": `Approve ${name}`,
+      }),
     ],
   });
 }
@@ -39,5 +58,10 @@ const lookalikeCard = (course, { students }) =>
     faces: figures(students.map((student) => [portrait(student.portrait_url), student.student_id])),
     title: students.map((student) => student.name).join(" and "),
     detail: "If one portrait is wrong, delete it.",
-    answers: students.map((student) => linkButton(`Open ${student.student_id}`, path`#/courses/${course.id}/students/${student.student_id}`)),
+    answers: students.map((student) =>
+      linkButton(
+        `Open ${student.student_id}`,
+        path`#/courses/${course.id}/students/${student.student_id}`,
+      ),
+    ),
   });

@@ -11,7 +11,12 @@ export const MINUTES = { name: "minutes", label: "Minutes", type: "number", valu
 export const TITLE = { name: "title", label: "Title", optional: true };
 
 export const sessionFields = (sections) => [
-  { name: "starts_at", label: "Starts", type: "datetime-local", hint: "On the course's own clock." },
+  {
+    name: "starts_at",
+    label: "Starts",
+    type: "datetime-local",
+    hint: "On the course's own clock.",
+  },
   MINUTES,
   { ...TITLE, half: true },
   sectionField(sections),
@@ -23,21 +28,38 @@ export const sessionsPage = courseTab("Sessions", async (course) => {
   const sessionRow = (session) =>
     row({
       title: day(session.starts_at),
-      detail: joined(time(session.starts_at), session.title, sectionName(course, session.section_id)),
+      detail: joined(
+        time(session.starts_at),
+        session.title,
+        sectionName(course, session.section_id),
+      ),
       end: !(isAhead(session) && session.state === "open") && sessionBadge(session),
       href: `#/sessions/${session.id}`,
     });
-  const group = (title, some, shown) => some.length > 0 && section(title, null, inParts(some, (part) => list(part.map(sessionRow)), shown));
+  const group = (title, some, shown) =>
+    some.length > 0 &&
+    section(
+      title,
+      null,
+      inParts(some, (part) => list(part.map(sessionRow)), shown),
+    );
   return [
     actions(
-      button("Take photo now", () => takeAttendance({ courseId: course.id, label: course.code }), { kind: "primary.wide", symbol: "camera" }),
+      button("Take photo now", () => takeAttendance({ courseId: course.id, label: course.code }), {
+        kind: "primary.wide",
+        symbol: "camera",
+      }),
       button("New session", () => createSession(course), { kind: "wide", symbol: "add" }),
     ),
     group("So far", sessions.filter((session) => !isAhead(session)).reverse(), 10),
     group("Coming up", sessions.filter(isAhead), 3),
     !sessions.length &&
-      empty("calendar", "No sessions yet", "With a timetable, each class is ready on the Today page.",
-        course.isManaged && linkButton("Add a timetable", `#${course.path}/set-up`)),
+      empty(
+        "calendar",
+        "No sessions yet",
+        "With a timetable, each class is ready on the Today page.",
+        course.isManaged && linkButton("Add a timetable", `#${course.path}/set-up`),
+      ),
   ];
 });
 

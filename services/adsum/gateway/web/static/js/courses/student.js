@@ -9,43 +9,83 @@ import { DAY_RANGE } from "../kit/forms.js";
 import { figures, portrait } from "../kit/pictures.js";
 import { go, path, redirect, refresh } from "../kit/router.js";
 import { toast } from "../kit/toasts.js";
-import { badge, button, card, chooseFiles, iconButton, list, row, section } from "../kit/widgets.js";
+import {
+  badge,
+  button,
+  card,
+  chooseFiles,
+  iconButton,
+  list,
+  row,
+  section,
+} from "../kit/widgets.js";
 import { loadCourse, sectionField, sectionName } from "./frame.js";
 
 export async function studentPage({ id, studentId }) {
   const address = path`/students/${studentId}`;
   const [course, student, templates, leave, memberships] = await Promise.all([
-    loadCourse(id), get(address), all(`${address}/photos`), all(`${address}/leave`), all(`/courses/${id}/memberships`, { student_id: studentId }),
+    loadCourse(id),
+    get(address),
+    all(`${address}/photos`),
+    all(`${address}/leave`),
+    all(`/courses/${id}/memberships`, { student_id: studentId }),
   ]);
   const context = { course, student, address };
   return {
     title: student.name,
     subtitle: joined(student.student_id, student.email),
     back: `${course.path}/students`,
-    actions: course.isManaged && menuButton(student.name, [
-      isAdmin() && ["edit", "Edit, merge or erase", () => go(`/admin${address}`)],
-      ["trash", `Remove from ${course.code}`, () => takeOff(context)],
-    ]),
+    actions:
+      course.isManaged &&
+      menuButton(student.name, [
+        isAdmin() && ["edit", "Edit, merge or erase", () => go(`/admin${address}`)],
+        ["trash", `Remove from ${course.code}`, () => takeOff(context)],
+      ]),
     content: [
       consent(context),
       student.consents && portraits(context, templates),
-      leaveOf(context, leave.filter((each) => [null, id].includes(each.course_id))),
-      membershipsOf(context, memberships.filter((each) => !each.removed_at)),
+      leaveOf(
+        context,
+        leave.filter((each) => [null, id].includes(each.course_id)),
+      ),
+      membershipsOf(
+        context,
+        memberships.filter((each) => !each.removed_at),
+      ),
     ],
   };
 }
 
 function consent({ course, student, address }) {
   const set = (granted) => put(`${address}/consent`, { granted });
-  const withdraw = () => remove("Withdraw consent?", "Their portraits and face data are erased at once. Their attendance stays.", () => set(false), "Withdraw");
+  const withdraw = () =>
+    remove(
+      "Withdraw consent?",
+      "Their portraits and face data are erased at once. Their attendance stays.",
+      () => set(false),
+      "Withdraw",
+    );
   const record = async () => {
     const text = `Do this only if ${student.name} has read the current notice and agreed, in writing. It is logged under your name.`;
-    if (await confirm("Record consent?", text, "Record consent", "primary")) await set(true).then(refresh);
+    if (await confirm("Record consent?", text, "Record consent", "primary"))
+      await set(true).then(refresh);
   };
-  return section("Consent", student.consents ? badge("Given", "good", "check") : badge("Not given", "plain", "dash"),
+  return section(
+    "Consent",
+    student.consents ? badge("Given", "good", "check") : badge("Not given", "plain", "dash"),
     card(
-      h("p.muted", student.consents ? "Their face may be matched in class photos." : "They are marked by hand. They can give consent themselves when they sign in."),
-      course.isManaged && (student.consents ? button("Withdraw consent", withdraw) : button("Record consent", record))));
+      h(
+        "p.muted",
+        student.consents
+          ? "Their face may be matched in class photos."
+          : "They are marked by hand. They can give consent themselves when they sign in.",
+      ),
+      course.isManaged &&
+        (student.consents
+          ? button("Withdraw consent", withdraw)
+          : button("Record consent", record)),
+    ),
+  );
 }
 
 function portraits({ course, address }, templates) {
@@ -56,17 +96,30 @@ function portraits({ course, address }, templates) {
     await refresh();
     toast("Enrolled.");
   };
-  const offer = () => menu("Add a portrait", [["image", "From a photo", add("image/*,.heic,.heif", "photos")], ["video", "From a short video", add("video/*", "videos")]]);
+  const offer = () =>
+    menu("Add a portrait", [
+      ["image", "From a photo", add("image/*,.heic,.heif", "photos")],
+      ["video", "From a short video", add("video/*", "videos")],
+    ]);
   const rows = templates.map(({ id, face_id, created_at }, place) =>
     row({
       start: figures([[portrait(`${address}/photos/${id}/image`), null]]),
       title: face_id ? "Named in a class photo" : "Portrait",
       detail: date(created_at),
-      end: course.isManaged && iconButton("trash", `Delete portrait ${place + 1}`, () =>
-        remove("Delete this portrait?", "It is no longer used for matching.", () => del(`${address}/photos/${id}`))),
-    }));
-  return section("Portraits", course.isManaged && button("Add portrait", offer, { kind: "small.soft", symbol: "add" }),
-    list(rows, "None yet. A face that you name in a class photo becomes one."));
+      end:
+        course.isManaged &&
+        iconButton("trash", `Delete portrait ${place + 1}`, () =>
+          remove("Delete this portrait?", "It is no longer used for matching.", () =>
+            del(`${address}/photos/${id}`),
+          ),
+        ),
+    }),
+  );
+  return section(
+    "Portraits",
+    course.isManaged && button("Add portrait", offer, { kind: "small.soft", symbol: "add" }),
+    list(rows, "None yet. A face that you name in a class photo becomes one."),
+  );
 }
 
 function leaveOf({ course, address }, leave) {
@@ -74,16 +127,26 @@ function leaveOf({ course, address }, leave) {
     edit("Grant leave", {
       intro: "They are excused on these days, unless they attend.",
       fields: [...DAY_RANGE, { name: "reason", label: "Reason", optional: true }],
-      submit: (body) => post(`${address}/leave`, { ...body, reason: body.reason ?? "", course_id: course.id }),
+      submit: (body) =>
+        post(`${address}/leave`, { ...body, reason: body.reason ?? "", course_id: course.id }),
     });
   const rows = leave.map((each) =>
     row({
       title: days(each),
       detail: joined(each.reason, !each.course_id && "Every course"),
-      end: course.isManaged && (each.course_id || isAdmin()) && iconButton("trash", `Delete leave ${days(each)}`, () =>
-        remove("Delete this leave?", "These days count again.", () => del(`/leave/${each.id}`))),
-    }));
-  return section("Leave", course.isManaged && button("Grant leave", grant, { kind: "small.soft", symbol: "add" }), list(rows, "No leave."));
+      end:
+        course.isManaged &&
+        (each.course_id || isAdmin()) &&
+        iconButton("trash", `Delete leave ${days(each)}`, () =>
+          remove("Delete this leave?", "These days count again.", () => del(`/leave/${each.id}`)),
+        ),
+    }),
+  );
+  return section(
+    "Leave",
+    course.isManaged && button("Grant leave", grant, { kind: "small.soft", symbol: "add" }),
+    list(rows, "No leave."),
+  );
 }
 
 function membershipsOf({ course }, memberships) {
@@ -94,10 +157,18 @@ function membershipsOf({ course }, memberships) {
   ];
   const rows = memberships.map((each) => {
     const title = sectionName(course, each.section_id) ?? "Whole course";
-    const change = () => edit("Section and dates", { fields, values: each, submit: (body) => put(`/memberships/${each.id}`, body) });
+    const change = () =>
+      edit("Section and dates", {
+        fields,
+        values: each,
+        submit: (body) => put(`/memberships/${each.id}`, body),
+      });
     return row({
       title,
-      detail: joined(each.added_on && `Joined ${date(each.added_on)}`, each.dropped_on && `Dropped ${date(each.dropped_on)}`),
+      detail: joined(
+        each.added_on && `Joined ${date(each.added_on)}`,
+        each.dropped_on && `Dropped ${date(each.dropped_on)}`,
+      ),
       end: course.isManaged && iconButton("edit", `Change section and dates of ${title}`, change),
     });
   });
@@ -105,7 +176,8 @@ function membershipsOf({ course }, memberships) {
 }
 
 async function takeOff({ course, student, address }) {
-  if (!(await confirm(`Remove ${student.name}?`, "Their past attendance is kept.", "Remove"))) return;
+  if (!(await confirm(`Remove ${student.name}?`, "Their past attendance is kept.", "Remove")))
+    return;
   await del(course.path + address);
   await redirect(`${course.path}/students`);
 }

@@ -4,7 +4,20 @@ import { fill, h } from "../kit/dom.js";
 import { form } from "../kit/forms.js";
 import { byName, count } from "../kit/format.js";
 import { path, refresh } from "../kit/router.js";
-import { badge, button, empty, inParts, initials, list, note, progress, row, searchable, section, stats } from "../kit/widgets.js";
+import {
+  badge,
+  button,
+  empty,
+  inParts,
+  initials,
+  list,
+  note,
+  progress,
+  row,
+  searchable,
+  section,
+  stats,
+} from "../kit/widgets.js";
 import { courseTab, sectionField } from "./frame.js";
 import { importRoster } from "./roster.js";
 import { portraitQuestions } from "./selfies.js";
@@ -12,24 +25,42 @@ import { portraitQuestions } from "./selfies.js";
 export const STUDENT_FIELDS = [
   { name: "student_id", label: "Student id" },
   { name: "name", label: "Name" },
-  { name: "email", label: "Email", type: "email", optional: true, hint: "They sign in with this address." },
+  {
+    name: "email",
+    label: "Email",
+    type: "email",
+    optional: true,
+    hint: "They sign in with this address.",
+  },
 ];
 
 export const studentsPage = courseTab("Students", async (course) => {
-  const [students, questions] = await Promise.all([all(`${course.path}/students`), course.isManaged && portraitQuestions(course)]);
+  const [students, questions] = await Promise.all([
+    all(`${course.path}/students`),
+    course.isManaged && portraitQuestions(course),
+  ]);
   if (!students.length) {
-    return empty("people", "No students yet", "Import the list that your LMS exports, as it is, or a spreadsheet of your own.",
+    return empty(
+      "people",
+      "No students yet",
+      "Import the list that your LMS exports, as it is, or a spreadsheet of your own.",
       course.isManaged && [
-        button("Import a roster", () => importRoster(course), { kind: "primary", symbol: "upload" }),
+        button("Import a roster", () => importRoster(course), {
+          kind: "primary",
+          symbol: "upload",
+        }),
         button("Add one student", () => addStudent(course), { kind: "quiet" }),
-      ]);
+      ],
+    );
   }
   const studentRow = (student) =>
     row({
       start: initials(student.name),
       title: student.name,
       detail: student.student_id,
-      end: student.consents ? !student.has_portrait && badge("No portrait", "warn") : badge("No consent"),
+      end: student.consents
+        ? !student.has_portrait && badge("No portrait", "warn")
+        : badge("No consent"),
       href: path`#/courses/${course.id}/students/${student.student_id}`,
     });
   const add = () =>
@@ -40,10 +71,22 @@ export const studentsPage = courseTab("Students", async (course) => {
     ]);
   const having = (key) => students.filter((student) => student[key]).length;
   return [
-    stats(["Students", students.length], ["Consent given", having("consents")], ["With a portrait", having("has_portrait")]),
+    stats(
+      ["Students", students.length],
+      ["Consent given", having("consents")],
+      ["With a portrait", having("has_portrait")],
+    ),
     questions,
-    section("Roster", course.isManaged && button("Add", add, { kind: "small.soft", symbol: "add" }),
-      searchable("Find a student", students.sort(byName), ({ name, student_id }) => `${name} ${student_id}`, studentRow)),
+    section(
+      "Roster",
+      course.isManaged && button("Add", add, { kind: "small.soft", symbol: "add" }),
+      searchable(
+        "Find a student",
+        students.sort(byName),
+        ({ name, student_id }) => `${name} ${student_id}`,
+        studentRow,
+      ),
+    ),
   ];
 });
 
@@ -56,16 +99,31 @@ const addStudent = (course) =>
 
 async function uploadPortraits(course) {
   const [holder, bar] = [h("div.stack"), h("div.stack")];
-  const hint = "Pictures, or a zip of them, each named by the student's id: 00123.jpg. Only students who have consented are enrolled.";
+  const hint =
+    "Pictures, or a zip of them, each named by the student's id: 00123.jpg. Only students who have consented are enrolled.";
   async function submit({ files }) {
-    const onProgress = (share) => fill(bar, progress("Sending portraits", share < 1 ? share : null));
-    const { enrolled, files: outcomes } = await upload(`${course.path}/portraits`, files, { onProgress }).finally(() => fill(bar));
+    const onProgress = (share) =>
+      fill(bar, progress("Sending portraits", share < 1 ? share : null));
+    const { enrolled, files: outcomes } = await upload(`${course.path}/portraits`, files, {
+      onProgress,
+    }).finally(() => fill(bar));
     const refused = outcomes.filter((outcome) => outcome.problem);
-    fill(holder,
-      note(refused.length ? "warn" : "good", `${count(enrolled, "portrait")} enrolled, ${refused.length} refused.`),
-      inParts(refused, (part) => list(part.map(({ file, problem }) => row({ title: file, detail: problem })))));
+    fill(
+      holder,
+      note(
+        refused.length ? "warn" : "good",
+        `${count(enrolled, "portrait")} enrolled, ${refused.length} refused.`,
+      ),
+      inParts(refused, (part) =>
+        list(part.map(({ file, problem }) => row({ title: file, detail: problem }))),
+      ),
+    );
     await refresh();
   }
-  const fields = [{ name: "files", label: "Portraits", type: "file", hint, attributes: { multiple: true } }];
-  await dialog("Upload portraits", () => fill(holder, form({ fields, label: "Upload", submit }), bar));
+  const fields = [
+    { name: "files", label: "Portraits", type: "file", hint, attributes: { multiple: true } },
+  ];
+  await dialog("Upload portraits", () =>
+    fill(holder, form({ fields, label: "Upload", submit }), bar),
+  );
 }

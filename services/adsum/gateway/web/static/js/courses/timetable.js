@@ -17,15 +17,31 @@ export async function timetables(course) {
     none: "Add the days and times at which the class meets.",
     describe: (each) => ({
       title: `${each.weekdays.map(brief).join(", ")} at ${clock(each.start_time)}`,
-      detail: joined(each.title, sectionName(course, each.section_id), days(each), each.every_weeks > 1 && every(each.every_weeks)),
+      detail: joined(
+        each.title,
+        sectionName(course, each.section_id),
+        days(each),
+        each.every_weeks > 1 && every(each.every_weeks),
+      ),
     }),
     fields: [
-      { name: "weekdays", label: "Days", type: "checkboxes", options: WEEKDAYS.map((weekday) => [weekday, brief(weekday)]) },
+      {
+        name: "weekdays",
+        label: "Days",
+        type: "checkboxes",
+        options: WEEKDAYS.map((weekday) => [weekday, brief(weekday)]),
+      },
       { name: "start_time", label: "Starts", type: "time", value: "09:00", half: true },
       MINUTES,
       { ...DAY_RANGE[0], value: todayIn(course.timezone) },
       DAY_RANGE[1],
-      { name: "every_weeks", label: "Repeats", type: "select", half: true, options: [1, 2, 3, 4, 5, 6, 7, 8].map((weeks) => [weeks, every(weeks)]) },
+      {
+        name: "every_weeks",
+        label: "Repeats",
+        type: "select",
+        half: true,
+        options: [1, 2, 3, 4, 5, 6, 7, 8].map((weeks) => [weeks, every(weeks)]),
+      },
       { ...TITLE, half: true },
       sectionField(course.sections),
     ],
@@ -43,7 +59,9 @@ export async function holidays(courseId) {
     title: "Holidays",
     noun: "holiday",
     items: items.filter((holiday) => holiday.course_id === courseId),
-    none: courseId ? "None besides the institution's." : "No class is timetabled on a holiday, in any course.",
+    none: courseId
+      ? "None besides the institution's."
+      : "No class is timetabled on a holiday, in any course.",
     describe: (holiday) => ({ title: holiday.name, detail: days(holiday) }),
     fields: [{ name: "name", label: "Name" }, ...DAY_RANGE],
     create: (body) => post("/holidays", { ...body, course_id: courseId }),

@@ -6,8 +6,11 @@ import { json, send } from "./http.js";
 
 async function request(method, path, { query = {}, ...options } = {}) {
   const url = new URL(path.startsWith("/v1/") ? path : `/v1${path}`, location.origin);
-  for (const [name, value] of Object.entries(query)) if (value != null) url.searchParams.set(name, value);
-  const attempt = (token) => send(method, url, { ...options, headers: { Authorization: `Bearer ${token}` } });
+  for (const [name, values] of Object.entries(query)) {
+    for (const value of [values ?? []].flat()) url.searchParams.append(name, value);
+  }
+  const attempt = (token) =>
+    send(method, url, { ...options, headers: { Authorization: `Bearer ${token}` } });
   const token = await accessToken();
   try {
     return await attempt(token);
@@ -51,7 +54,10 @@ export async function download(path, query) {
   const disposition = reply.getResponseHeader("Content-Disposition") ?? "";
   const [, encoded] = /filename\*=UTF-8''([^;]+)/i.exec(disposition) ?? [];
   const [, plain] = /filename="([^"]+)"/.exec(disposition) ?? [];
-  saveFile(reply.response, encoded ? decodeURIComponent(encoded) : (plain ?? path.split("/").pop()));
+  saveFile(
+    reply.response,
+    encoded ? decodeURIComponent(encoded) : (plain ?? path.split("/").pop()),
+  );
 }
 
 export function saveFile(content, name) {

@@ -7,7 +7,21 @@ import { button, list, row, section } from "./widgets.js";
  * `describe` gives an item's row. `create`, `update` and `destroy` call the API, and `deleting`
  * says what a deletion does. `more` gives further choices for an item's menu.
  */
-export function collection({ title, noun, items, none, describe, fields, editFields = fields, create, update, destroy, deleting, more, onCreated }) {
+export function collection({
+  title,
+  noun,
+  items,
+  none,
+  describe,
+  fields,
+  editFields = fields,
+  create,
+  update,
+  destroy,
+  deleting,
+  more,
+  onCreated,
+}) {
   async function add() {
     const created = await edit(`Add ${noun}`, { fields, submit: create });
     if (created) await onCreated?.(created);
@@ -16,10 +30,23 @@ export function collection({ title, noun, items, none, describe, fields, editFie
     const { title: name, end, ...parts } = describe(item);
     const choices = [
       ...(more?.(item) ?? []),
-      update && ["edit", "Change", () => edit(`Change ${noun}`, { fields: editFields, values: item, submit: (body) => update(item, body) })],
+      update && [
+        "edit",
+        "Change",
+        () =>
+          edit(`Change ${noun}`, {
+            fields: editFields,
+            values: item,
+            submit: (body) => update(item, body),
+          }),
+      ],
       ["trash", "Remove", () => remove(`Remove ${name}?`, deleting, () => destroy(item), "Remove")],
     ];
     return row({ ...parts, title: name, end: [end, menuButton(name, choices)] });
   };
-  return section(title, button("Add", add, { kind: "small.soft", symbol: "add", "aria-label": `Add ${noun}` }), list(items.map(itemRow), none));
+  return section(
+    title,
+    button("Add", add, { kind: "small.soft", symbol: "add", "aria-label": `Add ${noun}` }),
+    list(items.map(itemRow), none),
+  );
 }

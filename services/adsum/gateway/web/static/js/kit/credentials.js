@@ -13,7 +13,10 @@ let renewal = null;
 export const hasSignedIn = () => Boolean(tokens) || (!isFramed && recall("signed-in") !== null);
 
 // Tabs share the cookie, so one must not go on showing a person whom another has replaced.
-addEventListener("storage", ({ key }) => !isFramed && key?.endsWith("signed-in") && location.reload());
+addEventListener(
+  "storage",
+  ({ key }) => !isFramed && key?.endsWith("signed-in") && location.reload(),
+);
 
 export async function callAuth(name, body) {
   return json(await send("POST", `/v1/auth/${name}`, { body, headers: { "X-Adsum-CSRF": "1" } }));
@@ -41,7 +44,9 @@ export async function accessToken(refused) {
 
 /** Runs a task in one tab at a time. A frame shares nothing with other tabs. */
 export const inTurn = (name, task) =>
-  navigator.locks && !isFramed && navigator.cookieEnabled ? navigator.locks.request(name, task) : task();
+  navigator.locks && !isFramed && navigator.cookieEnabled
+    ? navigator.locks.request(name, task)
+    : task();
 
 async function renew() {
   if (!hasSignedIn()) throw new Problem("Sign in to go on.", 401);

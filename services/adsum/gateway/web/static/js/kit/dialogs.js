@@ -1,10 +1,9 @@
 // Modal sheets. The browser's <dialog> holds the focus, and gives it back on Escape.
 
-import { h, newId } from "./dom.js";
+import { fill, h, newId } from "./dom.js";
 import { form } from "./forms.js";
 import { icon } from "./icons.js";
 import { refresh } from "./router.js";
-import { toast } from "./toasts.js";
 import { button, facts, iconButton, list, note, row } from "./widgets.js";
 
 /** `draw` is given the function that closes the dialog, whose argument is the result. */
@@ -18,7 +17,11 @@ export function dialog(title, draw) {
       resolve(result);
     };
     const body = h("div.body.stack", draw(close));
-    const header = h("header", h("h2", { id }, title), iconButton("cross", "Close", () => close()));
+    const header = h(
+      "header",
+      h("h2", { id }, title),
+      iconButton("cross", "Close", () => close()),
+    );
     const element = h("dialog", { "aria-labelledby": id }, header, body);
     element.addEventListener("close", () => close());
     document.body.append(element);
@@ -30,7 +33,11 @@ export function dialog(title, draw) {
 export function confirm(title, text, label, kind = "danger") {
   return dialog(title, (close) => [
     typeof text === "string" ? h("p", text) : text,
-    h("div.buttons", button("Cancel", () => close(false)), button(label, () => close(true), { kind })),
+    h(
+      "div.buttons",
+      button("Cancel", () => close(false)),
+      button(label, () => close(true), { kind }),
+    ),
   ]);
 }
 
@@ -60,14 +67,19 @@ export async function remove(title, text, action, label = "Delete") {
 export async function menu(title, choices, intro) {
   const action = await dialog(title, (close) => [
     intro,
-    list(choices.filter(Boolean).map(([symbol, label, chosen]) =>
-      row({ start: icon(symbol), title: label, action: () => close(chosen) }),
-    )),
+    list(
+      choices
+        .filter(Boolean)
+        .map(([symbol, label, chosen]) =>
+          row({ start: icon(symbol), title: label, action: () => close(chosen) }),
+        ),
+    ),
   ]);
   await action?.();
 }
 
-export const menuButton = (title, choices) => iconButton("more", `Options for ${title}`, () => menu(title, choices));
+export const menuButton = (title, choices) =>
+  iconButton("more", `Options for ${title}`, () => menu(title, choices));
 
 /** A value that is shown to be pasted somewhere else. */
 export function copyable(value) {
@@ -75,9 +87,13 @@ export function copyable(value) {
   async function copy() {
     getSelection().selectAllChildren(text);
     // Where the clipboard is forbidden, as in most frames, the text is left selected.
-    await navigator.clipboard?.writeText(value).then(() => toast("Copied."), () => {});
+    await navigator.clipboard?.writeText(value).then(
+      () => fill(control, "Copied"),
+      () => {},
+    );
   }
-  return h("span.copyable", text, button("Copy", copy, { kind: "small" }));
+  const control = button("Copy", copy, { kind: "small", "aria-live": "polite" });
+  return h("span.copyable", text, control);
 }
 
 export const showSecret = (title, label, secret, warning = "Copy it now. It is not shown again.") =>

@@ -26,7 +26,9 @@ function build(create, tag, rest) {
 }
 
 function nodes(children) {
-  return children.flat(Infinity).filter((child) => child != null && child !== false && child !== "");
+  return children
+    .flat(Infinity)
+    .filter((child) => child != null && child !== false && child !== "");
 }
 
 /** The content security policy forbids a `style` attribute, and allows this. */

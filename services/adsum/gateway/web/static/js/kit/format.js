@@ -14,7 +14,8 @@ export const day = (iso) => DAY.format(midnight(iso));
 export const longDay = (iso) => LONG_DAY.format(midnight(iso));
 export const shortDay = (iso) => SHORT_DAY.format(midnight(iso));
 export const date = (iso) => DATE.format(midnight(iso));
-export const days = (range) => DATE.formatRange(midnight(range.first_day), midnight(range.last_day));
+export const days = (range) =>
+  DATE.formatRange(midnight(range.first_day), midnight(range.last_day));
 export const clock = (hoursAndMinutes) => TIME.format(new Date(`1970-01-01T${hoursAndMinutes}Z`));
 export const time = (iso) => clock(iso.slice(11, 16));
 export const when = (iso) => `${day(iso)}, ${time(iso)}`;
@@ -49,5 +50,7 @@ const folded = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCas
 /** Whether every word of the search is in the text, whatever its case and accents. */
 export function matches(search, text) {
   const within = folded(text);
-  return folded(search).split(/\s+/).every((word) => within.includes(word));
+  return folded(search)
+    .split(/\s+/)
+    .every((word) => within.includes(word));
 }

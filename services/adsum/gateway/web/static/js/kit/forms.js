@@ -8,7 +8,9 @@ import { note, whileBusy } from "./widgets.js";
 const CONTROLS = {
   select({ options }, value, attributes) {
     // A browser takes an empty value as no answer to a question that needs one.
-    const choices = options.map(([each, label]) => h("option", { selected: each === value, value: String(each ?? "") }, label));
+    const choices = options.map(([each, label]) =>
+      h("option", { selected: each === value, value: String(each ?? "") }, label),
+    );
     const control = h("select", attributes, choices);
     return [control, () => options[control.selectedIndex][0]];
   },
@@ -18,10 +20,22 @@ const CONTROLS = {
   },
   lines(_, value, attributes) {
     const control = h("textarea", { ...attributes, rows: 2, value: value?.join("\n") });
-    return [control, () => control.value.split("\n").map((line) => line.trim()).filter(Boolean)];
+    return [
+      control,
+      () =>
+        control.value
+          .split("\n")
+          .map((line) => line.trim())
+          .filter(Boolean),
+    ];
   },
   checkbox(_, value, attributes) {
-    const control = h("input", { ...attributes, type: "checkbox", required: false, checked: value });
+    const control = h("input", {
+      ...attributes,
+      type: "checkbox",
+      required: false,
+      checked: value,
+    });
     return [control, () => control.checked];
   },
   file(_, __, attributes) {
@@ -50,16 +64,32 @@ function field(spec, value) {
 }
 
 function checkboxes({ label, options, hint }, chosen) {
-  const boxes = options.map(([each]) => h("input", { type: "checkbox", checked: chosen.includes(each) }));
+  const boxes = options.map(([each]) =>
+    h("input", { type: "checkbox", checked: chosen.includes(each) }),
+  );
   const labels = options.map(([, text], place) => h("label.choice", boxes[place], text));
-  const group = h("fieldset.field", h("legend", label), h("div.actions", labels), hint && h("p.hint", hint));
+  const group = h(
+    "fieldset.field",
+    h("legend", label),
+    h("div.actions", labels),
+    hint && h("p.hint", hint),
+  );
   return [group, () => options.filter((_, place) => boxes[place].checked).map(([each]) => each)];
 }
 
 /** A refusal is shown above the button, and what was typed stays. */
-export function form({ fields = [], values = {}, submit, label = "Save", kind = "primary", extra }) {
+export function form({
+  fields = [],
+  values = {},
+  submit,
+  label = "Save",
+  kind = "primary",
+  extra,
+}) {
   const specs = fields.filter(Boolean);
-  const built = specs.map((spec) => field(spec, spec.name in values ? values[spec.name] : spec.value));
+  const built = specs.map((spec) =>
+    field(spec, spec.name in values ? values[spec.name] : spec.value),
+  );
   const problem = h("div.problem", { role: "alert" });
   const send = h(`button.button.${kind}`, label);
   const read = () => Object.fromEntries(specs.map(({ name }, place) => [name, built[place][1]()]));
@@ -78,7 +108,13 @@ export function form({ fields = [], values = {}, submit, label = "Save", kind = 
     event.preventDefault();
     whileBusy(send, attempt);
   };
-  return h("form.form", { onsubmit }, built.map(([element]) => element), problem, h("div.buttons", extra, send));
+  return h(
+    "form.form",
+    { onsubmit },
+    built.map(([element]) => element),
+    problem,
+    h("div.buttons", extra, send),
+  );
 }
 
 /** The API names a field `first_day`, and the form calls it "First day". */

@@ -14,6 +14,8 @@ export class Problem extends Error {
 }
 
 const SILENCE_MS = 120_000;
+// The API tells a script which parameter to send. The app offers a control for it instead.
+const QUERY_HINT = /,? (as in|with) \?\w+=[\w=&]*/g;
 const unreachable = () => new Problem("Adsum cannot be reached. Check your connection.", 0);
 
 /** Gives the finished request, whose `response` is a Blob. */
@@ -48,7 +50,7 @@ export async function send(method, url, { body, headers = {}, onProgress } = {})
   if (request.status < 400) return request;
   const problem = (await json(request)) ?? {};
   const detail = problem.detail ?? `The server answered ${request.status}. Try again shortly.`;
-  throw new Problem(detail, request.status, problem);
+  throw new Problem(detail.replace(QUERY_HINT, ""), request.status, problem);
 }
 
 export async function json(request) {

@@ -56,17 +56,33 @@ function square(url, width, x, y, side) {
   return framed(url, { width: share(width), left: share(-x), top: share(-y) });
 }
 
-export const sheetTile = (url, tile, columns) => square(url, columns, tile % columns, Math.floor(tile / columns), 1);
+export const sheetTile = (url, tile, columns) =>
+  square(url, columns, tile % columns, Math.floor(tile / columns), 1);
 
 export function cutOut(photo, [x, y, width, height]) {
   const side = 1.25 * Math.max(width, height);
-  return square(photo.preview_url, photo.width, x + (width - side) / 2, y + (height - side) / 2, side);
+  return square(
+    photo.preview_url,
+    photo.width,
+    x + (width - side) / 2,
+    y + (height - side) / 2,
+    side,
+  );
 }
 
 /** Each is [face, caption]. */
 export const figures = (pairs, kind = "") =>
-  h(`div.figures.${kind}`, pairs.filter(Boolean).map(([face, caption]) => h("figure", face, h("figcaption", caption))));
+  h(
+    `div.figures.${kind}`,
+    pairs.filter(Boolean).map(([face, caption]) => h("figure", face, h("figcaption", caption))),
+  );
 
 /** A card that puts faces side by side and asks for a decision. */
 export const question = ({ faces, title, detail, more, answers }) =>
-  h("li.card.question", faces, h("div.grow", h("h3.title", title), h("span.detail", detail)), more, singleTaps(h("div.buttons", answers)));
+  h(
+    "li.card.question",
+    faces,
+    h("div.grow", h("h3.title", title), h("span.detail", detail)),
+    more,
+    singleTaps(h("div.buttons", answers)),
+  );

@@ -52,7 +52,9 @@ async function load(isArrival) {
   const [pattern, page] = routes.find(([each]) => each.test(path)) ?? [];
   const open = () => {
     const parts = Object.entries(pattern.exec(path).groups ?? {});
-    const params = Object.fromEntries(parts.map(([name, part]) => [name, decodeURIComponent(part)]));
+    const params = Object.fromEntries(
+      parts.map(([name, part]) => [name, decodeURIComponent(part)]),
+    );
     return page({ ...params, query: new URLSearchParams(search), signal });
   };
   await draw(page && open, { path, signal, isArrival });

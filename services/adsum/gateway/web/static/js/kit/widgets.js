@@ -26,19 +26,34 @@ export async function whileBusy(control, action) {
 
 /** `kind` is any of primary, danger, quiet, small and wide, joined by dots. */
 export function button(label, action, { kind = "", symbol, ...attributes } = {}) {
-  const element = h(`button.button.${kind}`, { type: "button", ...attributes }, symbol && icon(symbol), label);
+  const element = h(
+    `button.button.${kind}`,
+    { type: "button", ...attributes },
+    symbol && icon(symbol),
+    label,
+  );
   element.addEventListener("click", () => whileBusy(element, action));
   return element;
 }
 
 /** For a control whose place another takes: a double tap must not answer the next question too. */
 export function singleTaps(element) {
-  element.addEventListener("click", (event) => event.detail > 1 && event.stopImmediatePropagation(), true);
+  element.addEventListener(
+    "click",
+    (event) => event.detail > 1 && event.stopImmediatePropagation(),
+    true,
+  );
   return element;
 }
 
 export const iconButton = (symbol, label, action, attributes) =>
-  button(null, action, { kind: "quiet.square", symbol, "aria-label": label, title: label, ...attributes });
+  button(null, action, {
+    kind: "quiet.square",
+    symbol,
+    "aria-label": label,
+    title: label,
+    ...attributes,
+  });
 
 export const linkButton = (label, href, { kind = "", symbol } = {}) =>
   h(`a.button.${kind}`, { href }, symbol && icon(symbol), label);
@@ -77,7 +92,8 @@ export const card = (...content) => h("div.card.padded.stack", content);
 
 export const actions = (...controls) => h("div.actions", controls);
 
-export const list = (rows, none) => (rows.length ? h("ul.card.list", rows) : none && h("p.card.padded.muted", none));
+export const list = (rows, none) =>
+  rows.length ? h("ul.card.list", rows) : none && h("p.card.padded.muted", none);
 
 /** A row that is a link (`href`), a button (`action`), or neither and may hold buttons in `end`. */
 export function row({ start, title, detail, end, href, action, key }) {
@@ -93,24 +109,40 @@ export function row({ start, title, detail, end, href, action, key }) {
 export const tile = (symbol) => h("span.tile", icon(symbol));
 
 export function initials(name) {
-  const letters = name.split(/[\s,]+/).filter(Boolean).map((word) => [...word][0]);
+  const letters = name
+    .split(/[\s,]+/)
+    .filter(Boolean)
+    .map((word) => [...word][0]);
   const shown = letters.length > 1 ? letters[0] + letters.at(-1) : letters[0];
   return h("span.avatar", { "aria-hidden": true }, shown?.toUpperCase());
 }
 
 export const stats = (...pairs) =>
-  h("dl.card.stats", pairs.map(([label, value]) => h("div", h("dt", label), h("dd", value))));
+  h(
+    "dl.card.stats",
+    pairs.map(([label, value]) => h("div", h("dt", label), h("dd", value))),
+  );
 
 export const facts = (pairs) =>
-  h("dl.facts", Object.entries(pairs).map(([label, value]) => h("div", h("dt", label), h("dd", value))));
+  h(
+    "dl.facts",
+    Object.entries(pairs).map(([label, value]) => h("div", h("dt", label), h("dd", value))),
+  );
 
 export const progress = (label, value) => h("progress", { "aria-label": label, max: 1, value });
 
 /** `rows` hold cells; the first of each names its row. */
 export function table(label, headings, rows) {
-  const head = h("tr", headings.map((heading) => h("th", { scope: "col" }, heading)));
+  const head = h(
+    "tr",
+    headings.map((heading) => h("th", { scope: "col" }, heading)),
+  );
   const body = rows.map(([name, ...cells]) =>
-    h("tr", h("th", { scope: "row" }, name), cells.map((cell) => h("td", cell))),
+    h(
+      "tr",
+      h("th", { scope: "row" }, name),
+      cells.map((cell) => h("td", cell)),
+    ),
   );
   const region = { role: "region", "aria-label": label, tabindex: 0 };
   return h("div.card.scroller", region, h("table", h("thead", head), h("tbody", body)));
@@ -124,7 +156,11 @@ export function inParts(items, draw, atOnce = SHOWN_AT_ONCE) {
   const show = (shown) => {
     const more = () => show(shown + 4 * atOnce);
     const rest = items.length - shown;
-    return fill(holder, draw(items.slice(0, shown)), rest > 0 && button(`Show more (${rest})`, more));
+    return fill(
+      holder,
+      draw(items.slice(0, shown)),
+      rest > 0 && button(`Show more (${rest})`, more),
+    );
   };
   return show(atOnce);
 }
@@ -142,7 +178,10 @@ export function searchable(label, items, textOf, drawRow) {
   const results = h("div");
   const show = (search) => {
     const found = items.filter((item) => matches(search, textOf(item)));
-    fill(results, inParts(found, (part) => list(part.map(drawRow), "Nobody matches.")));
+    fill(
+      results,
+      inParts(found, (part) => list(part.map(drawRow), "Nobody matches.")),
+    );
   };
   show("");
   return h("div.stack", searchBox(label, show), results);

@@ -20,7 +20,10 @@ export class Review {
 
   async load() {
     const turn = ++this.#asked;
-    const [data, videos] = await Promise.all([get(`${this.path}/review`), all(`${this.path}/videos`)]);
+    const [data, videos] = await Promise.all([
+      get(`${this.path}/review`),
+      all(`${this.path}/videos`),
+    ]);
     const claims = data.open_claims ? await all(`${this.path}/claims`, { state: "open" }) : [];
     if (turn < this.#shown || this.signal.aborted) return;
     this.#shown = turn;
@@ -33,7 +36,10 @@ export class Review {
   #watch() {
     clearTimeout(this.#poll);
     if (!this.pending_photos && !this.pendingVideos.length) return;
-    this.#poll = setTimeout(() => this.signal.aborted || this.load().catch(() => this.#watch()), POLL_MS);
+    this.#poll = setTimeout(
+      () => this.signal.aborted || this.load().catch(() => this.#watch()),
+      POLL_MS,
+    );
   }
 
   /** Waits for a request, shows its effect, and says what was done. */
@@ -80,6 +86,8 @@ export class Review {
   crop(face) {
     const photo = this.viewable.find((each) => each.id === face.photo_id);
     if (!photo) return null;
-    return face.drawn || face.tile == null ? cutOut(photo, face.box) : sheetTile(photo.sheet_url, face.tile, this.sheet.columns);
+    return face.drawn || face.tile == null
+      ? cutOut(photo, face.box)
+      : sheetTile(photo.sheet_url, face.tile, this.sheet.columns);
   }
 }

@@ -11,15 +11,24 @@ import { actions, button, row, searchable, section, whileBusy } from "../kit/wid
 const nameFace = (review, face, studentId) =>
   review.change(
     put(`/faces/${face.id}/student`, { student_id: studentId }),
-    studentId ? `Confirmed ${review.nameOf({ student_id: studentId })}.` : "Marked as not a student.",
+    studentId
+      ? `Confirmed ${review.nameOf({ student_id: studentId })}.`
+      : "Marked as not a student.",
   );
 
 export const beside = (crop, student, kind) =>
-  figures([[crop, "In class"], [portrait(student?.portrait_url), student?.portrait_url ? "Portrait" : "No portrait"]], kind);
+  figures(
+    [
+      [crop, "In class"],
+      [portrait(student?.portrait_url), student?.portrait_url ? "Portrait" : "No portrait"],
+    ],
+    kind,
+  );
 
 function standing(review, face) {
   if (face.decision === "matched") return face.reviewed ? "Confirmed" : "Matched";
-  if (face.confirmations) return `${face.confirmations} of ${review.confirmations_needed} confirmations`;
+  if (face.confirmations)
+    return `${face.confirmations} of ${review.confirmations_needed} confirmations`;
   return `${Math.min(99, Math.round(100 * face.score))}% likely`;
 }
 
@@ -33,20 +42,32 @@ export function suggestions(review) {
       title: name,
       detail: joined(face.student_id, standing(review, face)),
       answers: [
-        button("Someone else", () => rename(review, face), { "aria-label": `Someone else, not ${name}` }),
-        button("Confirm", () => nameFace(review, face, face.student_id), { kind: "soft", symbol: "check", "aria-label": `Confirm ${name}` }),
+        button("Someone else", () => rename(review, face), {
+          "aria-label": `Someone else, not ${name}`,
+        }),
+        button("Confirm", () => nameFace(review, face, face.student_id), {
+          kind: "soft",
+          symbol: "check",
+          "aria-label": `Confirm ${name}`,
+        }),
       ],
     });
   });
-  const everyone = faces.length > 2 && button(`Confirm all ${faces.length}`, () => confirmAll(review, faces), { kind: "quiet" });
+  const everyone =
+    faces.length > 2 &&
+    button(`Confirm all ${faces.length}`, () => confirmAll(review, faces), { kind: "quiet" });
   return section(`To check (${faces.length})`, null, h("ul.cards", cards), everyone);
 }
 
 async function confirmAll(review, faces) {
   const text = "Each of these students is marked as here, on your word.";
-  if (!(await confirm(`Have you checked all ${faces.length}?`, text, "Confirm all", "primary"))) return;
+  if (!(await confirm(`Have you checked all ${faces.length}?`, text, "Confirm all", "primary")))
+    return;
   const body = { faces: faces.map(({ id, student_id }) => ({ id, student_id })) };
-  await review.change(put(`${review.path}/faces`, body), `Confirmed ${count(faces.length, "face")}.`);
+  await review.change(
+    put(`${review.path}/faces`, body),
+    `Confirmed ${count(faces.length, "face")}.`,
+  );
 }
 
 export function unnamedFaces(review, reveal) {
@@ -54,7 +75,10 @@ export function unnamedFaces(review, reveal) {
   if (!faces.length) return null;
   const tiles = faces.map((face, place) => {
     const onclick = (event) => whileBusy(event.currentTarget, () => openFace(review, face, reveal));
-    return h("li", h("button", { "aria-label": `Name face ${place + 1}`, onclick }, review.crop(face)));
+    return h(
+      "li",
+      h("button", { "aria-label": `Name face ${place + 1}`, onclick }, review.crop(face)),
+    );
   });
   return section(`Faces with no name (${faces.length})`, null, h("ul.faces", tiles));
 }
@@ -63,16 +87,31 @@ export function unnamedFaces(review, reveal) {
 function pickStudent(review, crop, others) {
   const students = review.students.toSorted((a, b) => attended(a) - attended(b) || byName(a, b));
   return dialog("Who is this?", (close) => [
-    h("div.row.bare.pinned", figures([[crop, null]]), h("div.grow", actions(others.filter(Boolean).map(([label, result]) =>
-      button(label, () => close(result), { kind: "small" }))))),
-    searchable("Search the class", students, (student) => `${student.name} ${student.student_id}`, (student) =>
-      row({
-        start: portrait(student.portrait_url),
-        title: student.name,
-        detail: student.student_id,
-        end: attended(student) && statusBadge(student.status),
-        action: () => close({ id: student.student_id }),
-      })),
+    h(
+      "div.row.bare.pinned",
+      figures([[crop, null]]),
+      h(
+        "div.grow",
+        actions(
+          others
+            .filter(Boolean)
+            .map(([label, result]) => button(label, () => close(result), { kind: "small" })),
+        ),
+      ),
+    ),
+    searchable(
+      "Search the class",
+      students,
+      (student) => `${student.name} ${student.student_id}`,
+      (student) =>
+        row({
+          start: portrait(student.portrait_url),
+          title: student.name,
+          detail: student.student_id,
+          end: attended(student) && statusBadge(student.status),
+          action: () => close({ id: student.student_id }),
+        }),
+    ),
   ]);
 }
 
@@ -92,10 +131,15 @@ export async function openFace(review, face, reveal) {
   const action = await dialog(review.nameOf(face), (close) => [
     beside(review.crop(face), review.studentById.get(face.student_id), "large"),
     h("p.muted.centred", joined(face.student_id, standing(review, face))),
-    h("div.buttons",
+    h(
+      "div.buttons",
       button("Someone else", () => close(() => rename(review, face))),
       !(face.reviewed && face.decision === "matched") &&
-        button("Confirm", () => close(() => nameFace(review, face, face.student_id)), { kind: "primary", symbol: "check" })),
+        button("Confirm", () => close(() => nameFace(review, face, face.student_id)), {
+          kind: "primary",
+          symbol: "check",
+        }),
+    ),
   ]);
   await action?.();
 }

@@ -11,13 +11,16 @@ import { isClaiming, openRound } from "./claims.js";
 
 export function sessionOptions(review, photos) {
   const hasPhoto = review.viewable.length > 0;
-  const cancel = () => review.change(post(`${review.path}/cancel`), "Cancelled. It counts for nobody.");
+  const cancel = () =>
+    review.change(post(`${review.path}/cancel`), "Cancelled. It counts for nobody.");
   return menu("This session", [
-    hasPhoto && !isClaiming(review) && ["people", "Let students find themselves", () => openRound(review)],
+    hasPhoto &&
+      !isClaiming(review) && ["people", "Let students find themselves", () => openRound(review)],
     ["clock", "History of changes", () => showHistory(review)],
     ["download", "Download for Moodle", () => download(`${review.path}/moodle.csv`)],
     review.isManaged && ["edit", "Change time or title", () => editSession(review)],
-    review.isManaged && review.session.state !== "cancelled" && ["cross", "Cancel this session", cancel],
+    review.isManaged &&
+      review.session.state !== "cancelled" && ["cross", "Cancel this session", cancel],
     hasPhoto && ["trash", "Delete this photo", photos.deleteShown],
     review.isManaged && ["trash", "Delete this session", () => deleteSession(review)],
   ]);
@@ -31,7 +34,9 @@ async function showHistory(review) {
       detail: joined(SOURCES[change.source], change.changed_by, moment(change.changed_at)),
       end: change.status && statusBadge(change.status),
     });
-  await dialog("History of changes", () => inParts(changes, (part) => list(part.map(changeRow), "Nothing has changed yet.")));
+  await dialog("History of changes", () =>
+    inParts(changes, (part) => list(part.map(changeRow), "Nothing has changed yet.")),
+  );
 }
 
 async function editSession({ session, path }) {
@@ -41,7 +46,14 @@ async function editSession({ session, path }) {
 }
 
 async function deleteSession({ session, path }) {
-  if (!(await confirm("Delete this session?", "Its photos and its register are deleted for good.", "Delete"))) return;
+  if (
+    !(await confirm(
+      "Delete this session?",
+      "Its photos and its register are deleted for good.",
+      "Delete",
+    ))
+  )
+    return;
   await del(path);
   await redirect(`/courses/${session.course_id}`);
 }

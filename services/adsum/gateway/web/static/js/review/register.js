@@ -23,13 +23,25 @@ export function registerPane(review, reveal) {
       order = new Map(sorted.map((student, place) => [student.student_id, place]));
       orderedFor = photos;
     }
-    const faces = new Map(review.faces.filter((face) => face.decision === "matched").map((face) => [face.student_id, face]));
+    const faces = new Map(
+      review.faces
+        .filter((face) => face.decision === "matched")
+        .map((face) => [face.student_id, face]),
+    );
     const place = (student) => order.get(student.student_id) ?? -1;
-    const found = review.students.filter((student) => matches(search, `${student.name} ${student.student_id}`));
-    const none = review.students.length ? "Nobody matches." : "Nobody is on the roster for this session.";
-    fill(rows,
-      found.sort((a, b) => place(a) - place(b)).map((student) => studentRow(review, student, faces.get(student.student_id), reveal)),
-      !found.length && h("li.padded.muted", none));
+    const found = review.students.filter((student) =>
+      matches(search, `${student.name} ${student.student_id}`),
+    );
+    const none = review.students.length
+      ? "Nobody matches."
+      : "Nobody is on the roster for this session.";
+    fill(
+      rows,
+      found
+        .sort((a, b) => place(a) - place(b))
+        .map((student) => studentRow(review, student, faces.get(student.student_id), reveal)),
+      !found.length && h("li.padded.muted", none),
+    );
   }
 
   const box = searchBox("Find a student", (text) => {
@@ -42,16 +54,34 @@ export function registerPane(review, reveal) {
 function studentRow(review, student, face, reveal) {
   const { name, status, student_id: id } = student;
   const address = review.path + path`/attendance/${id}`;
-  const mark = (given) => review.change(put(address, { status: given }), `${name}: ${STATUSES[given].label.toLowerCase()}.`);
+  const mark = (given) =>
+    review.change(
+      put(address, { status: given }),
+      `${name}: ${STATUSES[given].label.toLowerCase()}.`,
+    );
   const choose = () =>
     menu(name, [
-      ...["present", "late", "excused", "absent"].map((each) => [STATUSES[each].symbol, STATUSES[each].label, () => mark(each)]),
-      student.source === "manual" && ["undo", "Take back the mark", () => review.change(del(address), "Mark taken back.")],
+      ...["present", "late", "excused", "absent"].map((each) => [
+        STATUSES[each].symbol,
+        STATUSES[each].label,
+        () => mark(each),
+      ]),
+      student.source === "manual" && [
+        "undo",
+        "Take back the mark",
+        () => review.change(del(address), "Mark taken back."),
+      ],
       face && ["image", "Show in photo", () => reveal(face)],
     ]);
-  const change = h("button.status",
-    { "data-key": id, "aria-label": `${name}: ${STATUSES[status].label}. Change`, onclick: () => whileBusy(change, choose) },
-    statusBadge(status));
+  const change = h(
+    "button.status",
+    {
+      "data-key": id,
+      "aria-label": `${name}: ${STATUSES[status].label}. Change`,
+      onclick: () => whileBusy(change, choose),
+    },
+    statusBadge(status),
+  );
   const tick = () => {
     change.focus({ preventScroll: true });
     return mark("present");
@@ -60,8 +90,17 @@ function studentRow(review, student, face, reveal) {
     start: face ? review.crop(face) : portrait(student.portrait_url),
     title: name,
     detail: joined(id, SOURCES[student.source] ?? hindrance(student)),
-    end: [change, status === "unconfirmed" && button(null, tick, { kind: "soft.square", symbol: "check", "aria-label": `Mark ${name} present` })],
+    end: [
+      change,
+      status === "unconfirmed" &&
+        button(null, tick, {
+          kind: "soft.square",
+          symbol: "check",
+          "aria-label": `Mark ${name} present`,
+        }),
+    ],
   });
 }
 
-const hindrance = (student) => (student.consents ? !student.enrolled && "No portrait" : "No consent");
+const hindrance = (student) =>
+  student.consents ? !student.enrolled && "No portrait" : "No consent";

@@ -8,11 +8,16 @@ import { badge, empty, list, row, section, tile } from "../kit/widgets.js";
 
 export async function requestsPage() {
   const courses = taughtCourses().filter((course) => manages(course.id));
-  const parts = await Promise.all([claimsBySession(), ...courses.map((course) => portraitQuestions(course, course.code))]);
+  const parts = await Promise.all([
+    claimsBySession(),
+    ...courses.map((course) => portraitQuestions(course, course.code)),
+  ]);
   const content = parts.flat().filter(Boolean);
   return {
     title: "Requests",
-    content: content.length ? content : empty("inbox", "Nothing is waiting", "Students' disputes, claims and selfies appear here."),
+    content: content.length
+      ? content
+      : empty("inbox", "Nothing is waiting", "Students' disputes, claims and selfies appear here."),
   };
 }
 
@@ -22,8 +27,15 @@ async function claimsBySession() {
   const rows = [...new Set(claims.map((claim) => claim.session_id))].map((id) => {
     const own = claims.filter((claim) => claim.session_id === id);
     const [{ course_code, starts_at }] = own;
-    const names = own.length > 2 ? count(own.length, "student") : own.map((claim) => claim.name).join(", ");
-    return row({ start: tile("inbox"), title: joined(course_code, when(starts_at)), detail: names, end: badge(own.length, "info"), href: `#/sessions/${id}` });
+    const names =
+      own.length > 2 ? count(own.length, "student") : own.map((claim) => claim.name).join(", ");
+    return row({
+      start: tile("inbox"),
+      title: joined(course_code, when(starts_at)),
+      detail: names,
+      end: badge(own.length, "info"),
+      href: `#/sessions/${id}`,
+    });
   });
   return section("Disputes and claims", null, list(rows));
 }

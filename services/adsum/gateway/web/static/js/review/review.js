@@ -17,11 +17,16 @@ import { registerPane } from "./register.js";
 
 export async function reviewPage({ id, signal }) {
   const review = new Review(id, signal);
-  outbox.events.addEventListener("sent", ({ detail }) => {
-    if (detail.sessionId !== id) return;
-    if (review.photos?.some((photo) => photo.id === detail.photo.id)) toast("This session already has that photo.");
-    review.load().catch(report);
-  }, { signal });
+  outbox.events.addEventListener(
+    "sent",
+    ({ detail }) => {
+      if (detail.sessionId !== id) return;
+      if (review.photos?.some((photo) => photo.id === detail.photo.id))
+        toast("This session already has that photo.");
+      review.load().catch(report);
+    },
+    { signal },
+  );
   await review.load();
   signal.throwIfAborted();
   whenResumed(() => review.load().catch(report), signal);
@@ -31,7 +36,14 @@ export async function reviewPage({ id, signal }) {
   const [questions, dock] = [h("div.page.stack"), h("div.dock")];
   review.onChange = () => {
     photos.draw();
-    fill(questions, roundNote(review), claimCards(review), suggestions(review), unnamedFaces(review, photos.reveal), portraitNote(review));
+    fill(
+      questions,
+      roundNote(review),
+      claimCards(review),
+      suggestions(review),
+      unnamedFaces(review, photos.reveal),
+      portraitNote(review),
+    );
     register.draw();
     fill(dock, closingBar(review));
   };
@@ -43,7 +55,10 @@ export async function reviewPage({ id, signal }) {
     subtitle: when(session.starts_at),
     back: cameFromToday() ? "/" : `/courses/${session.course_id}`,
     layout: "wide",
-    actions: [iconButton("camera", "Add a photo or video", photos.addMore), iconButton("more", "Session options", () => sessionOptions(review, photos))],
+    actions: [
+      iconButton("camera", "Add a photo or video", photos.addMore),
+      iconButton("more", "Session options", () => sessionOptions(review, photos)),
+    ],
     // The bar comes before the long register, so that Tab reaches it soon.
     content: h("div.review", photos.element, h("div.page", questions, dock, register.element)),
   };
@@ -55,11 +70,22 @@ const cameFromToday = () => ["", "#/"].includes(previous);
 
 function portraitNote(review) {
   const { students, session } = review;
-  if (!students.length) return note("info", "This course has no students yet.", linkButton("Add students", `#/courses/${session.course_id}/students`, { kind: "small" }));
+  if (!students.length)
+    return note(
+      "info",
+      "This course has no students yet.",
+      linkButton("Add students", `#/courses/${session.course_id}/students`, { kind: "small" }),
+    );
   const missing = students.filter((student) => !student.enrolled && !attended(student));
   if (!missing.length || session.state !== "open") return null;
-  const who = missing.length > 3 ? count(missing.length, "student") : missing.map((student) => student.name).join(", ");
+  const who =
+    missing.length > 3
+      ? count(missing.length, "student")
+      : missing.map((student) => student.name).join(", ");
   const mayClaim = review.unnamed.length > 0 && !isClaiming(review);
-  return note("info", `${who} ${missing.length > 1 ? "have" : "has"} no portrait yet. Name their faces, or mark them by hand.`,
-    mayClaim && button("Let students find themselves", () => openRound(review), { kind: "small" }));
+  return note(
+    "info",
+    `${who} ${missing.length > 1 ? "have" : "has"} no portrait yet. Name them in the photo, or mark them by hand.`,
+    mayClaim && button("Let students find themselves", () => openRound(review), { kind: "small" }),
+  );
 }

@@ -19,19 +19,43 @@ export async function mySessionPage({ id }) {
     subtitle: when(session.starts_at),
     back: "/me",
     content: [
-      list([row({ title: "Your record", detail: SOURCES[session.source], end: statusBadge(session.status) })]),
+      list([
+        row({
+          title: "Your record",
+          detail: SOURCES[session.source],
+          end: statusBadge(session.status),
+        }),
+      ]),
       session.claim && standing(session.claim, address),
       mayAsk && session.photos.length > 0 && findYourself(session.photos, address),
-      mayAsk && button(session.photos.length ? "Give a reason instead" : "Give a reason", () => giveReason(address), { symbol: "edit" }),
-      mayAsk && session.open_until && h("p.hint.centred", `You can answer until ${moment(session.open_until)}.`),
-      !session.open_to && !session.claim && session.status === "absent" && h("p.muted", "If this is wrong, speak to your teacher."),
+      mayAsk &&
+        button(
+          session.photos.length ? "Give a reason instead" : "Give a reason",
+          () => giveReason(address),
+          { symbol: "edit" },
+        ),
+      mayAsk &&
+        session.open_until &&
+        h("p.hint.centred", `You can answer until ${moment(session.open_until)}.`),
+      !session.open_to &&
+        !session.claim &&
+        session.status === "absent" &&
+        h("p.muted", "If this is wrong, speak to your teacher."),
     ],
   };
 }
 
 function standing({ state, answer }, address) {
-  if (state === "open") return note("info", "Sent. Your teacher will accept or decline it.", button("Take it back", () => del(address).then(refresh), { kind: "small" }));
-  return note(state === "accepted" ? "good" : "warn", [h("span.title", `Your teacher ${state} your request.`), answer]);
+  if (state === "open")
+    return note(
+      "info",
+      "Sent. Your teacher will accept or decline it.",
+      button("Take it back", () => del(address).then(refresh), { kind: "small" }),
+    );
+  return note(state === "accepted" ? "good" : "warn", [
+    h("span.title", `Your teacher ${state} your request.`),
+    answer,
+  ]);
 }
 
 function findYourself(photos, address) {
@@ -40,21 +64,34 @@ function findYourself(photos, address) {
   function show(id) {
     const photo = photos.find((each) => each.id === id);
     const offer = (box, body) =>
-      edit("Is this you?", { intro: figures([[cutOut(photo, box), null]], "large"), label: "Yes, send to my teacher", submit: () => put(address, body) });
+      edit("Is this you?", {
+        intro: figures([[cutOut(photo, box), null]], "large"),
+        label: "Yes, send to my teacher",
+        submit: () => put(address, body),
+      });
     const viewer = createViewer({
       photo,
       fullUrl: photo.image_url,
       drawLabel: "Draw a box round your face",
-      onPick: (faceId) => offer(photo.faces.find((face) => face.id === faceId).box, { face_id: faceId }),
+      onPick: (faceId) =>
+        offer(photo.faces.find((face) => face.id === faceId).box, { face_id: faceId }),
       onDraw: (box) => offer(box, { photo_id: photo.id, box }),
     });
-    viewer.showFaces(photo.faces.map((face, place) => ({ ...face, kind: "unknown", label: `Face ${place + 1}` })));
+    viewer.showFaces(
+      photo.faces.map((face, place) => ({ ...face, kind: "unknown", label: `Face ${place + 1}` })),
+    );
     fill(tabs, photoTabs(photos, id, show));
     fill(holder, viewer.element);
   }
 
   show(photos[0].id);
-  return section("Were you there?", null, h("p.muted", "Zoom in and tap your face. If it has no box, draw one."), tabs, holder);
+  return section(
+    "Were you there?",
+    null,
+    h("p.muted", "Zoom in and tap your face. If it has no box, draw one."),
+    tabs,
+    holder,
+  );
 }
 
 const giveReason = (address) =>

@@ -18,18 +18,37 @@ const PERIODS = {
 };
 
 export function noticeText({ text, retention }) {
-  const periods = Object.entries(PERIODS).map(([name, [what, from]]) => [what, `${count(retention[name], "day")} ${from}`]);
-  return h("div.prose", text.split(/\n\s*\n/).map((paragraph) => h("p", paragraph)), h("h3", "When things are erased"), facts(Object.fromEntries(periods)));
+  const periods = Object.entries(PERIODS).map(([name, [what, from]]) => [
+    what,
+    `${count(retention[name], "day")} ${from}`,
+  ]);
+  return h(
+    "div.prose",
+    text.split(/\n\s*\n/).map((paragraph) => h("p", paragraph)),
+    h("h3", "When things are erased"),
+    facts(Object.fromEntries(periods)),
+  );
 }
 
 export async function myFacePage() {
-  const [notice, consent, selfies] = await Promise.all([get("/notice"), get("/me/consent"), get("/me/selfies")]);
+  const [notice, consent, selfies] = await Promise.all([
+    get("/notice"),
+    get("/me/consent"),
+    get("/me/selfies"),
+  ]);
   const decide = (granted) => put("/me/consent", { granted, notice_version: notice.version });
-  const exporting = { start: tile("download"), title: "Download my data", detail: "All that Adsum holds about you, as a zip", action: () => download("/me/export") };
+  const exporting = {
+    start: tile("download"),
+    title: "Download my data",
+    detail: "All that Adsum holds about you, as a zip",
+    action: () => download("/me/export"),
+  };
   return {
     title: "My face",
     content: [
-      consent.state === "granted" ? [selfiesSection(selfies), given(notice, decide)] : choice(notice, consent, decide),
+      consent.state === "granted"
+        ? [selfiesSection(selfies), given(notice, decide)]
+        : choice(notice, consent, decide),
       section("My data", null, list([row(exporting)])),
     ],
   };
@@ -41,33 +60,73 @@ function choice(notice, { state }, decide) {
     scrollTo(0, 0);
     toast(message);
   };
-  return section("Notice", null,
-    state === "withdrawn" && note("info", "You have said no. Your teacher marks you by hand, and no face data of yours is kept."),
+  return section(
+    "Notice",
+    null,
+    state === "withdrawn" &&
+      note(
+        "info",
+        "You have said no. Your teacher marks you by hand, and no face data of yours is kept.",
+      ),
     state === "outdated" && note("warn", "This notice has changed since you agreed."),
-    card(noticeText(notice),
-      h("div.buttons",
-        state !== "withdrawn" && button("No, mark me by hand", answer(false, "Your teacher will mark you by hand.")),
-        button("I agree", answer(true, "Consent given.")))));
+    card(
+      noticeText(notice),
+      h(
+        "div.buttons",
+        state !== "withdrawn" &&
+          button("No, mark me by hand", answer(false, "Your teacher will mark you by hand.")),
+        button("I agree", answer(true, "Consent given.")),
+      ),
+    ),
+  );
 }
 
 function given(notice, decide) {
-  const text = "Your selfies and face data are erased at once. Your attendance stays, and your teacher marks you by hand.";
-  return section("Consent", badge("Given", "good", "check"),
-    h("div.buttons",
+  const text =
+    "Your selfies and face data are erased at once. Your attendance stays, and your teacher marks you by hand.";
+  return section(
+    "Consent",
+    badge("Given", "good", "check"),
+    h(
+      "div.buttons",
       button("Read the notice", () => dialog("Notice", () => noticeText(notice))),
-      button("Withdraw consent", () => remove("Withdraw consent?", text, () => decide(false), "Withdraw and erase"), { kind: "danger" })));
+      button(
+        "Withdraw consent",
+        () => remove("Withdraw consent?", text, () => decide(false), "Withdraw and erase"),
+        { kind: "danger" },
+      ),
+    ),
+  );
 }
 
 function selfiesSection({ enrolled, items }) {
   const byPose = (pose) => items.find((selfie) => selfie.pose === pose);
   const missing = Object.keys(POSES).filter((pose) => !byPose(pose));
   const isWaiting = items.some((selfie) => selfie.state === "waiting");
-  const state = isWaiting ? badge("Waiting for a teacher", "warn", "clock") : enrolled && badge("Enrolled", "good", "check");
-  const label = !items.length ? "Take three selfies" : missing.length ? "Take the rest" : "Take them again";
+  const state = isWaiting
+    ? badge("Waiting for a teacher", "warn", "clock")
+    : enrolled && badge("Enrolled", "good", "check");
+  const label = !items.length
+    ? "Take three selfies"
+    : missing.length
+      ? "Take the rest"
+      : "Take them again";
   const take = () => takeSelfies(missing.length ? missing : Object.keys(POSES)).then(refresh);
-  return section("Selfies", state,
+  return section(
+    "Selfies",
+    state,
     card(
-      figures(Object.keys(POSES).map((pose) => [portrait(byPose(pose)?.image_url), sentence(pose)]), "large"),
-      h("p.muted.centred", enrolled && !isWaiting ? "Class photos can find you." : "Once a teacher approves them, class photos can find you."),
-      button(label, take, { kind: missing.length ? "primary" : "", symbol: "camera" })));
+      figures(
+        Object.keys(POSES).map((pose) => [portrait(byPose(pose)?.image_url), sentence(pose)]),
+        "large",
+      ),
+      h(
+        "p.muted.centred",
+        enrolled && !isWaiting
+          ? "Class photos can find you."
+          : "Once a teacher approves them, class photos can find you.",
+      ),
+      button(label, take, { kind: missing.length ? "primary" : "", symbol: "camera" }),
+    ),
+  );
 }

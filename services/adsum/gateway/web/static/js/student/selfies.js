@@ -18,14 +18,24 @@ export async function takeSelfies(poses) {
   video.muted = true;
   video.onloadeddata = () => (mirror.hidden = false);
   // With no live camera, as over plain HTTP or in most frames, the phone's camera app stands in.
-  const devices = document.featurePolicy?.allowsFeature("camera") === false ? null : navigator.mediaDevices;
-  const camera = devices?.getUserMedia({ video: { facingMode: "user", width: { ideal: 1280 } } })
-    .then((stream) => (video.srcObject = stream), () => null);
+  const devices =
+    document.featurePolicy?.allowsFeature("camera") === false ? null : navigator.mediaDevices;
+  const camera = devices
+    ?.getUserMedia({ video: { facingMode: "user", width: { ideal: 1280 } } })
+    .then(
+      (stream) => (video.srcObject = stream),
+      () => null,
+    );
 
   const finished = await dialog("Your selfies", (close) => {
     const [prompt, feedback] = [h("div.centred", { role: "status" }), h("div", { role: "alert" })];
     let place = 0;
-    const guide = () => fill(prompt, h("p.detail", `Step ${place + 1} of ${poses.length}`), h("p.title", POSES[poses[place]]));
+    const guide = () =>
+      fill(
+        prompt,
+        h("p.detail", `Step ${place + 1} of ${poses.length}`),
+        h("p.title", POSES[poses[place]]),
+      );
 
     async function send(file) {
       if (!file) return;
@@ -42,7 +52,16 @@ export async function takeSelfies(poses) {
     const choose = async (capture) => send((await chooseFiles({ accept: "image/*", capture }))[0]);
     const take = async () => (mirror.hidden ? choose("user") : send(await snapshot(video)));
     guide();
-    return [prompt, mirror, feedback, h("div.buttons", button("Choose a file", () => choose(null)), button("Take selfie", take, { kind: "primary", symbol: "camera" }))];
+    return [
+      prompt,
+      mirror,
+      feedback,
+      h(
+        "div.buttons",
+        button("Choose a file", () => choose(null)),
+        button("Take selfie", take, { kind: "primary", symbol: "camera" }),
+      ),
+    ];
   });
   camera?.then((stream) => stream?.getTracks().forEach((track) => track.stop()));
   if (finished) toast("Sent to your teacher to approve.");

@@ -30,24 +30,54 @@ function queueNote(queued) {
   const advice = queued.every((item) => item.isKept)
     ? "Kept on this device, and sent when Adsum is open with a connection."
     : "Keep this page open: this browser cannot store photos.";
-  const text = h("div", { role: "status" }, h("span.title", `${photos} waiting to be sent`), advice);
-  return note("warn", text, button("Send now", outbox.flush, { kind: "small" }), button("Details", () => showQueue(queued), { kind: "small" }));
+  const text = h(
+    "div",
+    { role: "status" },
+    h("span.title", `${photos} waiting to be sent`),
+    advice,
+  );
+  return note(
+    "warn",
+    text,
+    button("Send now", outbox.flush, { kind: "small" }),
+    button("Details", () => showQueue(queued), { kind: "small" }),
+  );
 }
 
 const saveCopy = (item) => saveFile(new Blob([item.bytes]), item.name);
 
 async function showQueue(queued) {
   const item = await dialog("Waiting to be sent", (close) =>
-    list(queued.map((each) => row({ title: joined(each.label, moment(each.addedAt)), detail: each.delay, action: () => close(each) }))));
-  if (item) await menu(item.label, [["download", "Save a copy", () => saveCopy(item)], ["trash", "Discard without sending", () => outbox.discard(item)]]);
+    list(
+      queued.map((each) =>
+        row({
+          title: joined(each.label, moment(each.addedAt)),
+          detail: each.delay,
+          action: () => close(each),
+        }),
+      ),
+    ),
+  );
+  if (item)
+    await menu(item.label, [
+      ["download", "Save a copy", () => saveCopy(item)],
+      ["trash", "Discard without sending", () => outbox.discard(item)],
+    ]);
 }
 
 const refusalNote = (item) =>
   note(
     "bad",
-    h("div", { role: "alert" }, h("span.title", `The photo for ${item.label} was not accepted`), item.refusal),
-    h("div.actions",
+    h(
+      "div",
+      { role: "alert" },
+      h("span.title", `The photo for ${item.label} was not accepted`),
+      item.refusal,
+    ),
+    h(
+      "div.actions",
       button("Try again", () => outbox.sendAgain(item), { kind: "small" }),
       button("Save a copy", () => saveCopy(item), { kind: "small" }),
-      button("Discard", () => outbox.discard(item), { kind: "small" })),
+      button("Discard", () => outbox.discard(item), { kind: "small" }),
+    ),
   );

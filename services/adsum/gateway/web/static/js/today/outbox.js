@@ -68,7 +68,9 @@ async function catchUp() {
   const kept = await shelf.everything();
   if (kept) {
     const among = (some) => (item) => some.some((each) => each.id === item.id);
-    const stillHere = items.filter((item) => !item.isKept || !before.has(item) || among(kept)(item));
+    const stillHere = items.filter(
+      (item) => !item.isKept || !before.has(item) || among(kept)(item),
+    );
     items = [...stillHere, ...kept.filter((item) => !among(items)(item))];
   }
   changed();
@@ -123,7 +125,8 @@ async function sessionAt(courseId, moment) {
     const since = new Date(moment) - new Date(session.starts_at);
     return session.state !== "cancelled" && since >= -EARLY_MS && since <= session.minutes * 60_000;
   });
-  const found = current.length === 1 ? current[0] : current.findLast((session) => !session.section_id);
+  const found =
+    current.length === 1 ? current[0] : current.findLast((session) => !session.section_id);
   return found ?? post(path, { starts_at: `${moment.slice(0, 16)}Z` });
 }
 

@@ -15,12 +15,17 @@ export function createViewer({ photo, fullUrl, legend = [], drawLabel, onPick, o
   const image = h("img", { alt: "The class", decoding: "async" });
   const boxes = h("div");
   const stage = h("div.stage", image, boxes);
-  const frame = h("div.frame", { role: "group", "aria-label": "Photo. Arrow keys go from face to face; plus and minus zoom." }, stage);
+  const frame = h(
+    "div.frame",
+    { role: "group", "aria-label": "Photo. Arrow keys go from face to face; plus and minus zoom." },
+    stage,
+  );
   const sketching = h("div.sketching", { hidden: true });
   let drawing = null;
   let currentId;
 
-  const previewWidth = photo.width * Math.min(1, PREVIEW_SIDE / Math.max(photo.width, photo.height));
+  const previewWidth =
+    photo.width * Math.min(1, PREVIEW_SIDE / Math.max(photo.width, photo.height));
   let isSharpest = previewWidth === photo.width;
   const zoomBy = zoomable(frame, stage, photo.width / photo.height, (width) => {
     if (isSharpest || width * devicePixelRatio < 1.5 * previewWidth) return;
@@ -30,18 +35,30 @@ export function createViewer({ photo, fullUrl, legend = [], drawLabel, onPick, o
   const preview = loadInto(image, photo.preview_url);
 
   const toggleDrawing = () => (drawing ? stopDrawing() : startDrawing());
-  const drawButton = button("Draw", toggleDrawing, { kind: "quiet.small", symbol: "draw", "aria-label": drawLabel, "aria-pressed": false });
-  const tools = h("div.tools",
-    h("div.legend.grow", legend.map(([kind, label]) => h(`span.key.${kind}`, label))),
+  const drawButton = button("Draw", toggleDrawing, {
+    kind: "quiet.small",
+    symbol: "draw",
+    "aria-label": drawLabel,
+    "aria-pressed": false,
+  });
+  const tools = h(
+    "div.tools",
+    h(
+      "div.legend.grow",
+      legend.map(([kind, label]) => h(`span.key.${kind}`, label)),
+    ),
     drawButton,
     iconButton("dash", "Zoom out", () => zoomBy(1 / STEP)),
-    iconButton("add", "Zoom in", () => zoomBy(STEP)));
+    iconButton("add", "Zoom in", () => zoomBy(STEP)),
+  );
   const element = h("div.card.viewer", frame, tools, sketching);
 
   frame.addEventListener("click", (event) => {
     if (drawing) return;
     // A face in the back row is smaller than a fingertip.
-    const box = event.target.closest(".box") ?? nearest((at) => Math.hypot(at.x - event.x, at.y - event.y), FINGER);
+    const box =
+      event.target.closest(".box") ??
+      nearest((at) => Math.hypot(at.x - event.x, at.y - event.y), FINGER);
     if (!box) return;
     box.focus({ preventScroll: true });
     Promise.resolve(onPick(box.dataset.key)).catch(report);
@@ -55,7 +72,8 @@ export function createViewer({ photo, fullUrl, legend = [], drawLabel, onPick, o
     const factor = { "+": STEP, "=": STEP, "-": 1 / STEP }[event.key];
     if (factor) zoomBy(factor, frame.contains(event.target) ? middleOf(event.target) : undefined);
     else if (event.key === "Escape" && drawing) stopDrawing();
-    else if (event.key in ARROWS && boxes.contains(event.target)) stepFrom(middleOf(event.target), ARROWS[event.key]);
+    else if (event.key in ARROWS && boxes.contains(event.target))
+      stepFrom(middleOf(event.target), ARROWS[event.key]);
     else return;
     event.preventDefault();
   });
@@ -80,10 +98,21 @@ export function createViewer({ photo, fullUrl, legend = [], drawLabel, onPick, o
       stopDrawing();
       return onDraw(box);
     };
-    const read = sketch({ frame, stage, photo, signal: drawing.signal, onEnter: () => use().catch(report) });
-    fill(sketching,
+    const read = sketch({
+      frame,
+      stage,
+      photo,
+      signal: drawing.signal,
+      onEnter: () => use().catch(report),
+    });
+    fill(
+      sketching,
       h("p.hint", "Drag round the face, or tap it. Zoom in first if it is small."),
-      actions(button("Cancel", stopDrawing, { kind: "wide" }), button("Use this box", use, { kind: "primary.wide" })));
+      actions(
+        button("Cancel", stopDrawing, { kind: "wide" }),
+        button("Use this box", use, { kind: "primary.wide" }),
+      ),
+    );
     showDrawing();
   }
 
@@ -104,10 +133,21 @@ export function createViewer({ photo, fullUrl, legend = [], drawLabel, onPick, o
   function showFaces(faces) {
     const stop = faces.find((face) => face.id === currentId) ?? faces[0];
     frame.tabIndex = stop ? -1 : 0;
-    fill(boxes, faces.map((face) =>
-      h(`button.box.${face.kind}`,
-        { "data-key": face.id, "aria-label": face.label, tabindex: face === stop ? 0 : -1, style: placed(face.box, photo) },
-        face.name && h("span", face.name))));
+    fill(
+      boxes,
+      faces.map((face) =>
+        h(
+          `button.box.${face.kind}`,
+          {
+            "data-key": face.id,
+            "aria-label": face.label,
+            tabindex: face === stop ? 0 : -1,
+            style: placed(face.box, photo),
+          },
+          face.name && h("span", face.name),
+        ),
+      ),
+    );
   }
 
   function reveal(faceId) {
@@ -123,5 +163,14 @@ export function createViewer({ photo, fullUrl, legend = [], drawLabel, onPick, o
 /** Buttons that choose among a session's photos. */
 export const photoTabs = (photos, shownId, show) =>
   photos.length > 1 &&
-  h("div.tabs", { role: "group", "aria-label": "Photos" }, photos.map((photo, place) =>
-    h("button", { "aria-pressed": photo.id === shownId, onclick: () => show(photo.id) }, `Photo ${place + 1}`)));
+  h(
+    "div.tabs",
+    { role: "group", "aria-label": "Photos" },
+    photos.map((photo, place) =>
+      h(
+        "button",
+        { "aria-pressed": photo.id === shownId, onclick: () => show(photo.id) },
+        `Photo ${place + 1}`,
+      ),
+    ),
+  );

@@ -29,11 +29,15 @@ export function zoomable(frame, stage, ratio, onZoom) {
   layOut();
   onPinch(frame, zoomBy);
   dragToScroll(frame);
-  frame.addEventListener("wheel", (event) => {
-    if (!event.ctrlKey) return;
-    event.preventDefault();
-    zoomBy(Math.exp(-clamp(event.deltaY, -30, 30) / 100), event);
-  }, { passive: false });
+  frame.addEventListener(
+    "wheel",
+    (event) => {
+      if (!event.ctrlKey) return;
+      event.preventDefault();
+      zoomBy(Math.exp(-clamp(event.deltaY, -30, 30) / 100), event);
+    },
+    { passive: false },
+  );
   return zoomBy;
 }
 
@@ -56,7 +60,8 @@ function onPinch(frame, zoomBy) {
     }
     last = now;
   };
-  for (const type of ["touchstart", "touchmove", "touchend"]) frame.addEventListener(type, follow, { passive: false });
+  for (const type of ["touchstart", "touchmove", "touchend"])
+    frame.addEventListener(type, follow, { passive: false });
 }
 
 const SLIP = 5;
@@ -70,5 +75,9 @@ function dragToScroll(frame) {
     frame.scrollBy(-event.movementX, -event.movementY);
   });
   // The click that ends a drag chooses no face.
-  frame.addEventListener("click", (event) => event.detail && dragged > SLIP && event.stopPropagation(), true);
+  frame.addEventListener(
+    "click",
+    (event) => event.detail && dragged > SLIP && event.stopPropagation(),
+    true,
+  );
 }
