@@ -69,9 +69,18 @@ class Classroom(RuleBasedStateMachine):
     def teardown(self):
         self.api.call("DELETE", self.course.path)
 
-    @initialize(number=st.integers(0, len(SCENES) - 1))
-    def start(self, number):
+    @initialize(
+        number=st.integers(0, len(SCENES) - 1),
+        names=st.lists(st.tuples(teachers, picks, students), min_size=3, max_size=3, unique=True),
+        mark=st.tuples(teachers, students, st.sampled_from(STATUSES[::-1])),
+    )
+    def start(self, number, names, mark):
+        """Hypothesis leaves rules out of each run, and so few runs must all hold corrections."""
+        self.mark(*mark)
         self.upload(0, number, False)
+        for name in names:
+            self.rules_hold()
+            self.name(*name)
 
     @rule(teacher=teachers, number=st.integers(0, len(SCENES) - 1), down=st.booleans())
     def upload(self, teacher, number, down):
@@ -194,8 +203,8 @@ def test_the_rules_hold_in_any_order(gateway, api, monkeypatch):
     run_state_machine_as_test(
         lambda: Classroom(gateway, api, two),
         settings=settings(
-            max_examples=8,
-            stateful_step_count=30,
+            max_examples=10,
+            stateful_step_count=20,
             phases=[Phase.generate],
             suppress_health_check=list(HealthCheck),
         ),
