@@ -1,7 +1,8 @@
 """Generated requests meet no 5xx, and no reply that the OpenAPI document does not describe.
 
 The gateway is this test's own. It runs no jobs and looks up no names, so a generated URL leads
-nowhere. For a longer run, set SCHEMATHESIS_EXAMPLES, and SCHEMATHESIS_SEED for other requests.
+nowhere. For a longer run, set SCHEMATHESIS_EXAMPLES. SCHEMATHESIS_SEED gives other requests, and
+SCHEMATHESIS_PATHS, a pattern, keeps to some routes.
 """
 
 import os
@@ -17,12 +18,14 @@ from adsum.gateway.startup import opened
 from adsum.gateway.webhooks import outbound
 from tests.access.rule import all_rules
 from tests.access.world import World
+from tests.support import accounts
 from tests.support import gateway as support
 from tests.support.api import Api
 
 pytestmark = [pytest.mark.one_database, pytest.mark.filterwarnings("ignore:Do not use the `random")]
 EXAMPLES = int(os.environ.get("SCHEMATHESIS_EXAMPLES", "2"))
 SEED = int(os.environ.get("SCHEMATHESIS_SEED", "0"))
+PATHS = os.environ.get("SCHEMATHESIS_PATHS", ".")
 CHECKS = [
     "not_a_server_error",
     "status_code_conformance",
@@ -58,14 +61,11 @@ class Prober:
         self.session = requests.Session()
         self.session.trust_env = False
 
-    def send(self, name, case):
+    def send(self, name, caller, case):
         from schemathesis.errors import FailureGroup
 
         if self.statuses.total() % 4:
             self._make_real(case, self.rules[name][0].path if name in self.rules else {})
-        # Signing out would end the student's part in the rest.
-        own = case.path.startswith("/v1/me") and not case.path.endswith(("password", "sign-ins"))
-        caller = self.world.student if own else self.world.api
         reply = case.call(
             self.world.gateway.url,
             self.session,
@@ -95,10 +95,12 @@ def test_every_reply_is_in_the_schema_and_none_is_a_5xx(world, capsys):
     schemathesis.checks.load_all_checks()
     prober = Prober(world, schemathesis.checks.CHECKS.get_by_names(CHECKS))
     schema = schemathesis.openapi.from_dict(world.gateway.app.openapi())
-    operations = [each.ok() for each in schema.get_all_operations()]
+    operations = [each.ok() for each in schema.include(path_regex=PATHS).get_all_operations()]
     modes = schemathesis.GenerationMode
     for operation in sorted(operations, key=partial(_destruction, [*world.things])):
-        send = partial(prober.send, operation.definition.raw["operationId"])
+        # Signed in afresh, for an earlier request may have ended the sign-in.
+        caller = accounts.student(world.course) if _is_own(operation) else world.api
+        send = partial(prober.send, operation.definition.raw["operationId"], caller)
         _explore(operation.as_strategy(modes.POSITIVE), send)
         if operation.body or operation.query:
             _explore(operation.as_strategy(modes.NEGATIVE), send)
@@ -109,8 +111,14 @@ def test_every_reply_is_in_the_schema_and_none_is_a_5xx(world, capsys):
     assert prober.statuses[200] > len(operations) / 2
 
 
+def _is_own(operation):
+    return operation.path.split("/")[1:3] == ["v1", "me"]
+
+
 def _destruction(things, operation):
-    """Deletions come last, and of those, the things that others belong to."""
+    """The student goes while all is whole. Deletions come last, innermost things first."""
+    if _is_own(operation):
+        return -1 if operation.method == "delete" else -2
     if operation.method != "delete":
         return 0
     last = operation.path.rsplit("/", 1)[1].strip("{}")
