@@ -15,10 +15,13 @@ from adsum.vision.align import align, refine
 from adsum.vision.arrays import Floats, Pixels
 from adsum.vision.decode import PhotoFile
 from adsum.vision.locate import find_faces
+from adsum.vision.quality import mostly_blurred
 from adsum.vision.upright import find_upright
 
 MAX_FACES = 1000
 FACES_A_PART, MOST_PARTS = 16, 4
+
+_Embedded = tuple[Floats, Pixels, Floats]
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,7 @@ class Scan:
     boxes: list[list[int]]
     landmarks: Floats
     embeddings: Floats
+    blurred: bool = False
 
 
 def scan_photo(runtime: Runtime, file: PhotoFile, model: Model) -> Scan:
@@ -41,24 +45,27 @@ def scan_photo(runtime: Runtime, file: PhotoFile, model: Model) -> Scan:
             )
         if len(found) > MAX_FACES:
             raise InvalidError(f"The photo shows {len(found)} faces, and the limit is {MAX_FACES}.")
-        landmarks, embeddings = _embed(runtime, upright, detections.landmarks(found), model)
+        landmarks, crops, embeddings = _embed(runtime, upright, detections.landmarks(found), model)
         height, width, _ = upright.shape
-    return Scan(turns, width, height, _boxes(found, width, height), landmarks, embeddings)
+    boxes = _boxes(found, width, height)
+    blurred = mostly_blurred(crops, [box[2] for box in boxes])
+    return Scan(turns, width, height, boxes, landmarks, embeddings, blurred)
 
 
 @stage("embed")
-def _embed(runtime: Runtime, image: Pixels, coarse: Floats, model: Model) -> tuple[Floats, Floats]:
-    """Exact landmarks and embeddings. One part's crops are cut while another's are embedded."""
+def _embed(runtime: Runtime, image: Pixels, coarse: Floats, model: Model) -> _Embedded:
+    """Exact landmarks, crops and embeddings. One part is cut while another is embedded."""
     if not len(coarse):
-        return coarse, np.empty((0, 0), np.float32)
+        return coarse, np.empty(0, np.uint8), np.empty((0, 0), np.float32)
 
-    def embed_part(part: Floats) -> tuple[Floats, Floats]:
+    def embed_part(part: Floats) -> _Embedded:
         exact = refine(image, part, runtime.networks.find_landmarks)
-        return exact, runtime.networks.embed(align(image, exact, model.input_side), model)
+        crops = align(image, exact, model.input_side)
+        return exact, crops, runtime.networks.embed(crops, model)
 
     parts = np.array_split(coarse, min(ceil(len(coarse) / FACES_A_PART), MOST_PARTS))
-    landmarks, embeddings = zip(*runtime.threads.map(embed_part, parts), strict=True)
-    return np.concatenate(landmarks), np.concatenate(embeddings)
+    landmarks, crops, embeddings = zip(*runtime.threads.map(embed_part, parts), strict=True)
+    return np.concatenate(landmarks), np.concatenate(crops), np.concatenate(embeddings)
 
 
 def _boxes(found: Floats, width: int, height: int) -> list[list[int]]:
