@@ -16,7 +16,6 @@ from adsum.vision.align import KEPT_SIDE, align, refine
 from adsum.vision.arrays import Floats, Pixels
 from adsum.vision.portrait import UnusablePortraitError, find_subject
 from adsum.vision.pose import poses
-from adsum.vision.takes import choose_takes
 
 MAX_SECONDS = 60
 FRAMES = 24
@@ -24,6 +23,8 @@ FRAMES = 24
 
 def enrol_from_video(work: Work, student: Student, file: IO[bytes]) -> list[Template]:
     """Only the aligned crops of a few faces outlive this call."""
+    from adsum.vision.takes import choose_takes  # Slow to import.
+
     templates.require_consent(student)
     runtime = work.runtime
     crops, landmarks = _subjects(runtime, file)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import timedelta
 from math import ceil
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 
@@ -16,7 +16,6 @@ from adsum.gateway.photos.scan import Scan, scan_photo
 from adsum.vision.decode import PhotoFile, encode_jpeg
 from adsum.vision.evidence import Gallery
 from adsum.vision.matching import Match
-from adsum.vision.pooling import Seen, pool
 
 MAX_SECONDS = 120
 FRAMES_A_SECOND, MIN_FRAMES, MAX_FRAMES = 4, 6, 180
@@ -52,6 +51,8 @@ def frames_to_review(
     shots: Sequence[Shot], gallery: Gallery, model: Model
 ) -> list[tuple[Shot, list[Match]]]:
     """Each person is boxed in one of them only."""
+    from adsum.vision.pooling import Seen, pool  # Slow to import.
+
     seen = [Seen(s.seconds, np.array(s.scan.boxes, np.float32), s.scan.embeddings) for s in shots]
     shown: defaultdict[int, dict[int, Match]] = defaultdict(dict)
     for look, match in sorted(pool(seen, gallery, model.calibration).items()):
@@ -65,7 +66,7 @@ def frames_to_review(
 
 def _with_only(shot: Shot, faces: list[int]) -> Shot:
     scan = shot.scan
-    arrays = {
+    arrays: dict[str, Any] = {
         name: rows[faces] for name, rows in vars(scan).items() if isinstance(rows, np.ndarray)
     }
     return shot._replace(scan=replace(scan, boxes=[scan.boxes[face] for face in faces], **arrays))

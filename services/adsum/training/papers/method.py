@@ -29,8 +29,9 @@ class Samples(NamedTuple):
 
     def with_copies(self, copies: Sequence[Floats]) -> "Samples":
         """Each of `copies` holds the features of one changed copy of every sample."""
-        labels = (np.tile(column, len(copies) + 1) for column in self[1:])
-        return Samples(np.concatenate([self.features, *copies]), *labels)
+        rows = np.tile(np.arange(len(self.people)), len(copies) + 1)
+        features = np.concatenate([self.features, *copies])
+        return Samples(features, self.people[rows], self.sources[rows], self.yaws[rows])
 
 
 class Guesses(NamedTuple):
