@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from adsum.cli.camera.chooser import Choice
 from adsum.cli.camera.client import Client, OutageError, RefusedError
+from adsum.errors import AdsumError
 from adsum.vision.arrays import Floats
 from adsum.vision.decode import encode_jpeg
 
@@ -43,32 +44,36 @@ class Sender:
         )
 
     def close(self) -> None:
-        """Each photo that is still held gets one more try."""
+        """Sends what is still held, unless the gateway is down."""
         self._closed.set()
         self._held.put(None)
         self._thread.join()
 
     def _work(self) -> None:
+        given_up = None
         while photo := self._held.get():
-            wait = 1
-            while not self._settled(photo):
+            if cause := given_up or self._deliver(photo):
+                self._lose(str(cause))
+                given_up = cause if isinstance(cause, OutageError) else None
+
+    def _deliver(self, photo: _Photo) -> AdsumError | None:
+        wait = 1
+        while True:
+            try:
+                matched = self._client.send_photo(photo.session_id, photo.jpeg, photo.taken_at)
+            except RefusedError as error:
+                return error
+            except OutageError as error:
+                if self._closed.is_set():
+                    return error
+                log.warning("A photo is held back. %s", error)
                 self._closed.wait(wait)
                 wait = min(2 * wait, MAX_WAIT_SECONDS)
-
-    def _settled(self, photo: _Photo) -> bool:
-        is_last_try = self._closed.is_set()
-        try:
-            matched = self._client.send_photo(photo.session_id, photo.jpeg, photo.taken_at)
-        except (OutageError, RefusedError) as error:
-            if isinstance(error, OutageError) and not is_last_try:
-                log.warning("A photo is held back. %s", error)
-                return False
-            self._lose(str(error))
-        else:
-            self.sent += 1
-            photo.note_matches(matched)
-            log.info("Sent a photo, in which %d students were matched.", len(matched))
-        return True
+            else:
+                self.sent += 1
+                photo.note_matches(matched)
+                log.info("Sent a photo, in which %d students were matched.", len(matched))
+                return None
 
     def _lose(self, cause: str) -> None:
         self.lost += 1

@@ -38,7 +38,7 @@ def run_camera(source: str, url: str, key: str, room: Room) -> None:
             elif session_id := timetable.current():
                 feed(session_id, recorded(Path(source)))
             else:
-                raise AdsumError("No one open session is on now. Name one with --session.")
+                raise AdsumError("There is no open session to feed. Name one with --session.")
     if sender.lost:
         raise AdsumError(f"{sender.lost} photos were not delivered. Run this again.")
 

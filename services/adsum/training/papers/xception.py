@@ -28,10 +28,11 @@ class FiveBlockXception:
     view: Literal["aligned"] = "aligned"
 
     def __init__(self, weights: Path) -> None:
-        if not weights.is_file():
-            raise AdsumError(f"xception5 needs the PyTorch weights of a model pack: {weights}.")
         self._network = Xception5().eval()
-        self._network.load_state_dict(torch.load(weights, "cpu"))
+        try:
+            self._network.load_state_dict(torch.load(weights, "cpu"))
+        except Exception as error:  # Its failures share no base class.
+            raise AdsumError(f"{weights} is not the weights.pt of a model pack.") from error
         self._frozen = self._network.blocks[:4]
 
     def describe(self, pictures: Pixels) -> Floats:
