@@ -44,7 +44,7 @@ def analyse(work: Work, session: ClassSession, file: PhotoFile, model: Model) ->
 def record(work: Work, photo: Photo, analysis: Analysis) -> None:
     """Writes the photo, its faces and their marks. The session must be locked."""
     scan, matches, model = analysis
-    photo.state, photo.model_id = PhotoState.DONE, model.id
+    photo.state, photo.model_id, photo.blurred = PhotoState.DONE, model.id, scan.blurred
     photo.turns, photo.width, photo.height = (photo.turns + scan.turns) % 4, scan.width, scan.height
     work.add(photo)
     matches = _allowed(work, photo.session, matches)

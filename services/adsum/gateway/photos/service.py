@@ -19,7 +19,6 @@ from adsum.gateway.photos.analysis import Analysis, analyse, current_model, reco
 from adsum.gateway.photos.scan import Scan
 from adsum.gateway.photos.tables import Face, Photo, PhotoState
 from adsum.gateway.photos.tasks import finish_photo
-from adsum.gateway.photos.views import stored_file as stored_file
 from adsum.gateway.sessions.service import lock_for_attendance
 from adsum.gateway.sessions.tables import ClassSession
 from adsum.vision.decode import PhotoFile, read_photo
