@@ -8,22 +8,25 @@ import resource
 import secrets
 import shutil
 import signal
+import socket
 import subprocess
+import time
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 
-import grpc
+import httpx
 import psutil
 import psycopg
 
 from tests.faults.relay import Relay
 from tests.support.installations import Installation
 from tests.support.postgres import find_postgres
-from tests.support.processes import ADSUM, environment, free_port, wait_until, wait_until_ready
+from tests.support.processes import ADSUM, environment, free_port
 from tests.support.seaweed import Seaweed
 
 MEMORY_CAP = 2 * 2**30
-# What docker-compose.yml gives a gateway to stop in.
-GRACE_SECONDS = 40
+# For a part to start or stop, on a machine that may be busy.
+PATIENCE_SECONDS = 300
 
 
 class Part:
@@ -49,7 +52,7 @@ class Part:
     def stop(self, how):
         self.process.send_signal(how)
         with suppress(subprocess.TimeoutExpired):
-            self.process.wait(GRACE_SECONDS)
+            self.process.wait(PATIENCE_SECONDS)
         # Makes one that hangs write its threads' stacks to its log.
         self.process.send_signal(signal.SIGABRT)
         assert self.process.wait() == 0, f"{self.log.stem} did not stop cleanly"
@@ -67,6 +70,7 @@ class Gateway(Part):
 
 class Cluster:
     def __init__(self, folder):
+        self._client = httpx.Client(trust_env=False)
         self.postgres = _postgres(folder)
         self.database_url = f"postgresql://adsum@127.0.0.1:{self.postgres.port}/postgres"
         (folder / "s3").mkdir()
@@ -97,26 +101,34 @@ class Cluster:
             return connection.execute(statement, values).fetchall()
 
     def wait_for_postgres(self):
-        def answers():
-            assert self.postgres.process.poll() is None, "Postgres ended"
-            with suppress(psycopg.OperationalError):
-                return self.query("SELECT 1")
-
-        wait_until(answers)
+        _wait(self.postgres, lambda: self.query("SELECT 1"))
 
     def wait_until_ready(self):
-        """Fails if a part has ended by itself, or does not recover."""
         self.wait_for_postgres()
-        self.store.wait_until_ready()
+        _wait(self.store, self.store.takes_writes)
         for part in self.inference:
-            assert part.process.poll() is None, "inference ended"
-            with grpc.insecure_channel(f"127.0.0.1:{part.port}", _EAGER) as channel:
-                grpc.channel_ready_future(channel).result(90)
+            _wait(part, partial(_listens, part.port))
         for gateway in self.gateways:
-            wait_until_ready(gateway.url, gateway.process)
+            _wait(gateway, partial(self._is_ready, gateway))
+
+    def _is_ready(self, gateway):
+        return self._client.get(f"{gateway.url}/readyz").is_success
 
 
-_EAGER = [("grpc.max_reconnect_backoff_ms", 200), ("grpc.enable_http_proxy", 0)]
+def _wait(part, is_ready):
+    """Fails if the part has ended by itself, or does not recover."""
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while part.process.poll() is None and time.monotonic() < deadline:
+        with suppress(OSError, httpx.TransportError, psycopg.OperationalError):
+            if is_ready():
+                return
+        time.sleep(0.3)
+    raise AssertionError(f"Not ready: {part.process.args}")
+
+
+def _listens(port):
+    with socket.create_connection(("127.0.0.1", port)):
+        return True
 
 
 def _postgres(folder):

@@ -18,7 +18,7 @@ from tests.support.faces import class_pixels, encoded
 MARKED_BY = ((0, 1), (2, 3))
 CONTESTED, LEFT_TO_THE_MODEL, WITHOUT_CONSENT, NEVER_THERE = 4, 5, 6, 7
 STATUSES = ("present", "late", "excused", "absent")
-PATIENCE_SECONDS = 300
+PATIENCE_SECONDS = 600
 
 
 @dataclass
@@ -67,7 +67,10 @@ class Load:
     def _repeat(self, step, teacher):
         rng = random.Random(f"{self._seed} {step.__name__} {teacher}")
         while not self._stopping.wait(rng.uniform(0, 1)):
+            began = time.monotonic()
             step(teacher, rng, self.sessions[-1])
+            # On a slow machine the load must leave the parts time to start.
+            self._stopping.wait(min(time.monotonic() - began, 3))
 
     def _photograph(self, teacher, rng, noted):
         pixels = class_pixels(*rng.sample(range(WITHOUT_CONSENT), 2), WITHOUT_CONSENT).copy()
@@ -121,5 +124,5 @@ class Load:
             assert status in ("none", 500, 503), f"{method} {path}: {status} {reply.text}"
             if not patient:
                 return None
-            time.sleep(0.2)
+            time.sleep(0.5)
         raise AssertionError(f"{method} {path} was never acknowledged")

@@ -3,6 +3,7 @@ import itertools
 import pytest
 
 from tests.support.installations import Installation
+from tests.support.processes import wait_until
 from tests.support.programs import program
 from tests.support.seaweed import Seaweed
 
@@ -21,7 +22,7 @@ def seaweed(tmp_path_factory):
         server = Seaweed(program("weed"), tmp_path_factory.mktemp("s3"))
         server.start()
         try:
-            server.wait_until_ready()
+            wait_until(server.takes_writes)
             yield server
         finally:
             server.kill()

@@ -8,7 +8,7 @@ import boto3
 from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError
 
-from tests.support.processes import free_port, wait_until
+from tests.support.processes import free_port
 
 ACCESS_KEY, SECRET_KEY, BUCKET = "test-access-key", "test-secret-key", "adsum"
 
@@ -50,15 +50,12 @@ class Seaweed:
         with (self.folder / "log").open("a") as log:
             self.process = subprocess.Popen(self._command, cwd=self.folder, stdout=log, stderr=log)
 
-    def wait_until_ready(self):
-        def takes_writes():
-            assert self.process.poll() is None, (self.folder / "log").read_text()[-2000:]
-            with suppress(BotoCoreError, ClientError):
-                if not self.client.list_buckets()["Buckets"]:
-                    self.client.create_bucket(Bucket=BUCKET)
-                return self.client.put_object(Bucket=BUCKET, Key="ready", Body=b"ready")
-
-        wait_until(takes_writes)
+    def takes_writes(self):
+        assert self.process.poll() is None, (self.folder / "log").read_text()[-2000:]
+        with suppress(BotoCoreError, ClientError):
+            if not self.client.list_buckets()["Buckets"]:
+                self.client.create_bucket(Bucket=BUCKET)
+            return self.client.put_object(Bucket=BUCKET, Key="ready", Body=b"ready")
 
     def kill(self):
         self.process.kill()

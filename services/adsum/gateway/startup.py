@@ -28,7 +28,9 @@ Announce = Callable[[str], object]
 @contextmanager
 def running(settings: GatewaySettings, announce: Announce) -> Iterator[Runtime]:
     """An open gateway that also works through its job queue."""
-    with opened(settings, announce) as runtime, heartbeat(runtime):
+    with opened(settings, announce) as runtime, ExitStack() as stack:
+        runtime.jobs.create_tables()
+        stack.enter_context(heartbeat(runtime))
         runtime.jobs.start(runtime)
         try:
             with runtime.work() as work:

@@ -10,8 +10,10 @@ from uuid import uuid4
 import sqlalchemy as sa
 from croniter import croniter
 from dbos import DBOS, DBOSClient, EnqueueOptions, SetEnqueueOptions, WorkflowStatus
+from dbos.error import DBOSInitializationError
 from sqlalchemy.exc import OperationalError
 
+from adsum.errors import AdsumError
 from adsum.gateway.kit.database import in_batches, now
 from adsum.gateway.kit.metrics import JOB_ATTEMPTS
 from adsum.gateway.kit.problems import UnavailableError
@@ -84,6 +86,7 @@ class Jobs:
                 "system_database_url": self._url,
                 "executor_id": self.replica_id,
                 "application_version": _VERSION,
+                "run_migrations": False,
                 "sys_db_pool_size": 5,
                 "log_level": "WARNING",
             }
@@ -116,11 +119,14 @@ class Jobs:
         DBOS.destroy(workflow_completion_timeout_sec=3)
 
     def create_tables(self) -> None:
-        """For a command that enqueues jobs and runs none."""
-        DBOS.migrate(self._url)
+        """Apart from the launch, which goes ahead unlocked if another replica takes too long."""
+        try:
+            DBOS.migrate(self._url)
+        except DBOSInitializationError as error:
+            raise AdsumError(f"Cannot set up the job queue. {error}") from error
 
     def depth(self) -> dict[str, int]:
-        counts = Counter(job.status for job in self._list(list(_UNFINISHED)))
+        counts: Counter[str] = Counter(job.status for job in self._list(list(_UNFINISHED)))
         return {state: counts[status] for status, state in _UNFINISHED.items()}
 
     def busy_replicas(self) -> set[str]:
