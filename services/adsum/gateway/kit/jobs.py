@@ -10,7 +10,7 @@ from uuid import uuid4
 import sqlalchemy as sa
 from croniter import croniter
 from dbos import DBOS, DBOSClient, EnqueueOptions, SetEnqueueOptions, WorkflowStatus
-from dbos.error import DBOSInitializationError
+from dbos import error as dbos_error
 from sqlalchemy.exc import OperationalError
 
 from adsum.errors import AdsumError
@@ -28,6 +28,8 @@ _VERSION = "1"
 # With waits that double from a second, a job is tried for a day and a half.
 MAX_RETRIES = 17
 
+# Each waits half a minute for the lock.
+_MIGRATION_TRIES = 20
 _MOMENT = timedelta(seconds=0.5)
 _UNFINISHED = {"ENQUEUED": "waiting", "DELAYED": "delayed", "PENDING": "running"}
 _FINISHED = ["SUCCESS", "ERROR", "CANCELLED", "MAX_RECOVERY_ATTEMPTS_EXCEEDED"]
@@ -120,10 +122,12 @@ class Jobs:
 
     def create_tables(self) -> None:
         """Apart from the launch, which goes ahead unlocked if another replica takes too long."""
-        try:
-            DBOS.migrate(self._url)
-        except DBOSInitializationError as error:
-            raise AdsumError(f"Cannot set up the job queue. {error}") from error
+        for _ in range(_MIGRATION_TRIES):
+            try:
+                return DBOS.migrate(self._url)
+            except dbos_error.DBOSInitializationError as error:
+                log.warning("The job queue is not ready. %s", error)
+        raise AdsumError("Cannot set up the job queue. The log has the cause.")
 
     def depth(self) -> dict[str, int]:
         counts: Counter[str] = Counter(job.status for job in self._list(list(_UNFINISHED)))
