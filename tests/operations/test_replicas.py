@@ -81,3 +81,10 @@ def test_two_gateways_start_together_share_the_jobs_and_outlive_each_other(insta
             runtime.jobs.prune(now())
             assert ticks[0] not in kept()
             assert runtime.jobs.depth()["delayed"] >= 1
+
+            (own.folder / "runs").unlink()
+            with runtime.work() as work:
+                runtime.jobs.enqueue(work, probed_gateway.hang_the_first_time)
+            wait_until(lambda: lines(own.folder / "runs"))
+            os.kill(survivor, signal.SIGTERM)
+            assert {one.wait(90), other.wait(90)} == {0, -signal.SIGKILL}

@@ -1,7 +1,9 @@
 """Runs the gateway in this process."""
 
 import logging
+import os
 import socket
+import threading
 from contextlib import ExitStack
 from typing import Any
 
@@ -29,6 +31,8 @@ def run_gateway(host: str, port: int, **overrides: Any) -> None:
     exit_on_sigterm()
     with ExitStack() as stack:
         listener = stack.enter_context(_listening(host, port))
+        # Entered first, so that what it is given runs once everything else has closed.
+        last = stack.enter_context(ExitStack())
         runtime = stack.enter_context(running(settings, typer.echo))
         if settings.metrics_port:
             stack.enter_context(
@@ -47,7 +51,15 @@ def run_gateway(host: str, port: int, **overrides: Any) -> None:
             timeout_graceful_shutdown=DRAIN_SECONDS,
         )
         log.info("Adsum is at %s, with its data in %s", settings.public_url, settings.data_dir)
+        last.callback(_leave_long_jobs_behind)
         uvicorn.Server(config).run([listener])
+
+
+def _leave_long_jobs_behind() -> None:
+    """Python would wait for their threads. Another gateway, or the next, runs them again."""
+    timer = threading.Timer(5, os._exit, [0])
+    timer.daemon = True
+    timer.start()
 
 
 def _served_url(host: str, port: int) -> str:

@@ -59,13 +59,19 @@ def restore(
     ] = False,
 ) -> None:
     """Put a backup into SQLite or Postgres, and a folder or S3, wherever it came from."""
+    from sqlalchemy.exc import OperationalError
+
     from adsum.gateway.operations import restore as restoring
     from adsum.gateway.settings import GatewaySettings
     from adsum.gateway.system.keys import read_key_file
 
     exit_on_sigterm()
     keys = read_key_file(key_file) if key_file else []
-    done = restoring.restore(GatewaySettings.read(data_dir=data_dir), file, keys, replace)
+    try:
+        done = restoring.restore(GatewaySettings.read(data_dir=data_dir), file, keys, replace)
+    except (OSError, OperationalError) as error:
+        cause = error.strerror if isinstance(error, OSError) else error.orig
+        raise AdsumError(f"The restore stopped: {cause}. It is safe to run again.") from error
     typer.echo(f"Restored the backup of {done.made_at:%Y-%m-%d %H:%M} UTC: {done.files} files.")
     if done.withdrawn:
         typer.echo(f"Students who have withdrawn since, and have no face data: {done.withdrawn}.")
