@@ -26,7 +26,8 @@ _SPELLINGS = {
         registrationno regno enrollmentnumber enrolmentnumber enrollmentno enrolmentno
         admissionnumber admissionno rollnumber rollno candidatenumber learnerid pupilid sid
         matrikelnummer matrikelnr idnummer studentnummer numerodidentification numeroetudiant
-        numerodetudiant numerodeid numerodeidentificacao matricula matricola codiceidentificativo
+        numerodetudiant numeroid numerodeid numerodeidentificacion numerodeidentificacao
+        matricula matricola codiceidentificativo
         学号 學號 学籍番号 idナンバー 학번 id идентификатор userid identifier""",
     "name": """studentname fullname studentfullname name student nameofstudent nameofthestudent
         studentsname learnername pupilname lastfirst lastnamefirstname sortablename displayname
@@ -52,6 +53,7 @@ _SPELLINGS = {
         timezone middlename pronouns gender notes note comments grade major year group""",
 }
 _MAPPED = ("student_id", "name", "first_name", "last_name", "email", "section")
+_MOODLE_FILE = re.compile(r"courseid_\d+_participants")
 _NAMES = ("name", "first_name", "last_name")
 
 
@@ -115,9 +117,12 @@ def layout_of(header: Line, early: list[Line], options: ReadOptions, filename: s
     columns = _as_mapped(columns, headers, options)
 
     unknown = any(each and each not in _MEANINGS for each in keys) or not any(keys)
+    surely_moodle = _MOODLE_FILE.search(filename) or (
+        kind == Format.MOODLE and ("groups" in columns or {"institution", "department"} <= {*keys})
+    )
     # An email may stand in for the id, and a name be left out, only if no column could be it.
     has_id = columns.keys() & {"student_id", "lms_id", "username"} or (
-        "email" in columns and (kind == Format.MOODLE or not unknown)
+        "email" in columns and (surely_moodle or not unknown)
     )
     has_name = (
         has_whole_names(columns)
@@ -158,7 +163,7 @@ def _format(keys: list[str], columns: dict[str, int], filename: str) -> Format:
         return Format.CANVAS
     if {"orgdefinedid", "endoflineindicator"} & set(keys):
         return Format.BRIGHTSPACE
-    if re.search(r"courseid_\d+_participants", filename):
+    if _MOODLE_FILE.search(filename):
         return Format.MOODLE
     if "username" in columns and (
         order[:3] == ["last_name", "first_name", "username"] or "lastaccess" in keys
