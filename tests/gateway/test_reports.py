@@ -150,3 +150,13 @@ def test_a_formula_stays_text_in_every_export(api, course):
         assert [row[1] for row in download(course, path)[1:]] == ["=1+1"] * 3
     exported = api.get(f"{course.path}/attendance.csv").content
     assert api.call("POST", f"{course.path}/roster", file=exported)["unchanged"] == 3
+
+
+def test_a_guest_from_another_section_is_shown_and_not_counted(api, course):
+    lab = api.call("POST", f"{course.path}/sections", {"name": "Lab"})["id"]
+    session = course.session("2027-01-15T09:00", section_id=lab)
+    session.mark(2, P)
+    session.do("close")
+    grid = api.items(f"{course.path}/report/grid")
+    assert [row["statuses"][-1] for row in grid] == [None, None, P]
+    assert grid[2]["rate"] == 0

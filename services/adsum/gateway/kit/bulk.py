@@ -6,9 +6,9 @@ from typing import Any
 
 import sqlalchemy as sa
 from sqlalchemy import orm
-from sqlalchemy.dialects import postgresql
+from sqlalchemy.dialects import postgresql, sqlite
 
-from adsum.gateway.kit.database import Table, insert_new
+from adsum.gateway.kit.database import Table
 
 
 def among(
@@ -25,9 +25,13 @@ def among(
 
 
 def insert_many(db: orm.Session, table: type[Table], rows: Sequence[dict[str, Any]]) -> None:
-    """As `insert_new`. Every row must have the same keys; a default is worked out only once."""
-    if not rows or db.get_bind().dialect.name == "sqlite":
-        insert_new(db, table, list(rows))
+    """As `insert_new`. The rows have the same keys, and may share one value of a default."""
+    if not rows:
+        return
+    if db.get_bind().dialect.name == "sqlite":
+        # Without the option, each change between null and a value would start a new statement.
+        insert = sqlite.insert(table).execution_options(render_nulls=True)
+        db.execute(insert.on_conflict_do_nothing(), rows)
         return
     names, columns = list(rows[0]), table.__table__.c
     arrays = [_unnested([row[name] for row in rows], columns[name].type) for name in names]

@@ -4,21 +4,19 @@ from collections import defaultdict
 from collections.abc import Iterator
 from uuid import UUID
 
-from sqlalchemy import String, cast, exists, select
+from sqlalchemy import exists, select
 
-from adsum.gateway.attendance.rules import BY_DEFAULT, Source, Status
+from adsum.gateway.attendance.rules import Source, Status
 from adsum.gateway.attendance.tables import Record
 from adsum.gateway.courses.tables import Course, Section
-from adsum.gateway.kit.bulk import among
 from adsum.gateway.kit.database import in_batches, now
 from adsum.gateway.kit.paging import Page, Paging
 from adsum.gateway.kit.spreadsheets import Cell
 from adsum.gateway.kit.work import Runtime, Work
+from adsum.gateway.reports.counts import read_registers
 from adsum.gateway.reports.schemas import Grid, GridRow, Tally
 from adsum.gateway.reports.service import sessions_of, student_tallies
-from adsum.gateway.roster.expected import membership_covers_session
 from adsum.gateway.roster.service import members
-from adsum.gateway.roster.tables import Membership
 from adsum.gateway.sessions.schemas import SessionReply
 from adsum.gateway.sessions.tables import ClassSession, State
 from adsum.gateway.students.tables import Student
@@ -61,10 +59,16 @@ def grid_rows(runtime: Runtime, course_id: UUID) -> Iterator[list[Cell]]:
 def _rows(
     work: Work, course: Course, sessions: list[ClassSession], students: list[int]
 ) -> list[GridRow]:
-    statuses = _statuses(work, course, sessions, students)
+    registers = read_registers(work, course, students)
+    statuses: dict[int, list[Status | None]] = {each: [None] * len(sessions) for each in students}
+    for column, session in enumerate(sessions):
+        register = registers[session.id]
+        for status, own in [(Status.UNCONFIRMED, register.expected), *register.by_status.items()]:
+            for student in own:
+                statuses[student][column] = status
     return [
         GridRow(**dict(tally), statuses=statuses[student])
-        for student, tally in student_tallies(work, course, students).items()
+        for student, tally in student_tallies(work, course, registers, students).items()
     ]
 
 
@@ -93,35 +97,3 @@ def _headings(work: Work, course: Course, sessions: list[ClassSession]) -> list[
         repeats[heading] += 1
         headings.append(heading if repeats[heading] == 1 else f"{heading} ({repeats[heading]})")
     return headings
-
-
-def _statuses(
-    work: Work, course: Course, sessions: list[ClassSession], students: list[int]
-) -> dict[int, list[Status | None]]:
-    # Ids are compared as the database prints them: making a UUID of each costs most of the time.
-    as_text = cast(ClassSession.id, String)
-    in_course = ClassSession.course_id == course.id
-    place = {session.id: index for index, session in enumerate(sessions)}
-    places = {
-        text: place[session_id]
-        for text, session_id in work.db.execute(select(as_text, ClassSession.id).where(in_course))
-        if session_id in place
-    }
-    expected = (
-        select(Membership.student_pk, as_text)
-        .join(ClassSession, membership_covers_session())
-        .where(in_course, among(work.db, Membership.student_pk, students))
-    )
-    recorded = (
-        select(Record.student_pk, as_text, Record.status, Record.source.in_(BY_DEFAULT))
-        .join(ClassSession, ClassSession.id == Record.session_id)
-        .where(in_course, among(work.db, Record.student_pk, students))
-    )
-    statuses: dict[int, list[Status | None]] = {each: [None] * len(sessions) for each in students}
-    for student, session in work.db.execute(expected).all():
-        if session in places:
-            statuses[student][places[session]] = Status.UNCONFIRMED
-    for student, session, status, by_default in work.db.execute(recorded).all():
-        if session in places and (statuses[student][places[session]] or not by_default):
-            statuses[student][places[session]] = status
-    return statuses
