@@ -21,7 +21,9 @@ def among(
         listed = sa.func.json_each(json.dumps(list(values))).table_valued("value")
         return column.in_(sa.select(listed))
     kind = sa.Text if isinstance(next(iter(values)), str) else sa.BigInteger
-    return column.in_(sa.select(_unnested(list(values), kind())))
+    # An array, so that the planner knows how many there are.
+    array = sa.literal(list(values), postgresql.ARRAY(kind, dimensions=1))
+    return column.in_(sa.select(sa.func.unnest(array)))
 
 
 def insert_many(db: orm.Session, table: type[Table], rows: Sequence[dict[str, Any]]) -> None:
@@ -34,11 +36,13 @@ def insert_many(db: orm.Session, table: type[Table], rows: Sequence[dict[str, An
         db.execute(insert.on_conflict_do_nothing(), rows)
         return
     names, columns = list(rows[0]), table.__table__.c
-    arrays = [_unnested([row[name] for row in rows], columns[name].type) for name in names]
+    arrays = [_column([row[name] for row in rows], columns[name].type) for name in names]
     db.execute(
         postgresql.insert(table).from_select(names, sa.select(*arrays)).on_conflict_do_nothing()
     )
 
 
-def _unnested(values: list[Any], kind: sa.types.TypeEngine[Any]) -> sa.ColumnElement[Any]:
-    return sa.func.unnest(sa.literal(values, postgresql.ARRAY(kind, dimensions=1)))
+def _column(values: list[Any], kind: sa.types.TypeEngine[Any]) -> sa.ColumnElement[Any]:
+    # As JSON, because the driver is slow to write an array.
+    listed = sa.cast(sa.literal(json.dumps(values, default=str)), sa.JSON)
+    return sa.cast(sa.func.json_array_elements_text(listed), kind)
