@@ -66,7 +66,7 @@ def run_training(run: Run) -> None:
     trainer.train(network, faces, held_out, recipe, progress, cuda)
     typer.echo(f"Held-out people named: {held_out_accuracy(network, held_out):.1f}%")
 
-    embedder, quantised = pack.write_graphs(network, held_out, run.out, _load)
+    embedder, quantised = pack.write_graphs(network, faces, run.out, _load)
     terms = sorted({f"{each.manifest.name} ({each.manifest.licence})" for each in sources})
     changes = {
         "name": run.out.resolve().name,

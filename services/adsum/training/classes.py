@@ -38,6 +38,7 @@ class Scenario(NamedTuple):
 SCENARIOS = (
     Scenario("class of 3", 3, 1, 1, alike=True),
     Scenario("class of 10", 10, 8, 1),
+    Scenario("10 who look alike, with visitors", 10, 7, 2, alike=True),
     Scenario("class of 60", 60, 48, 4),
     Scenario("class of 500", 500, 400, 25),
     Scenario("60 who look alike, with visitors", 60, 45, 8, alike=True),

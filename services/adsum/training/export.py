@@ -24,13 +24,21 @@ EXPORT_TOLERANCE = 0.01
 class Embedding(nn.Module):
     """The network as it is served: one vector, whose length is the face's quality."""
 
-    def __init__(self, network: Xception5) -> None:
+    def __init__(self, network: Xception5, crops: Pixels) -> None:
+        """Partly whitened over `crops`: a small network leans too much on sex, age and hair."""
         super().__init__()
-        self.network = network
+        self.network = network.cpu().eval()
+        with torch.no_grad():
+            batches = torch.split(torch.from_numpy(crops), 64)
+            directions = torch.cat([network(batch)[0] for batch in batches])
+        variances, axes = torch.linalg.eigh(torch.cov(directions.T))
+        self.centre = nn.Buffer(directions.mean(0))
+        self.whitening = nn.Buffer(axes * (variances / variances.mean() + 0.1) ** -0.25 @ axes.T)
 
     def forward(self, crops: Tensor) -> Tensor:
         direction, quality = self.network(crops)
-        embedding: Tensor = direction * quality[:, None]
+        whitened = nn.functional.normalize((direction - self.centre) @ self.whitening)
+        embedding: Tensor = whitened * quality[:, None]
         return embedding
 
 

@@ -16,7 +16,7 @@ from adsum.training.quantise import quantised
 from adsum.vision.manifest import ModelFile
 
 WEIGHTS_FILE = "weights.pt"
-SAMPLE_CROPS = 512
+CROPS_TO_WHITEN, CROPS_TO_QUANTISE = 6000, 512
 
 
 def write_graphs(
@@ -24,14 +24,14 @@ def write_graphs(
 ) -> tuple[ModelFile, ModelFile | None]:
     """The embedder and its int8 copy, beside the weights that further training starts from."""
     rng = np.random.default_rng(0)
-    drawn = rng.integers(len(faces), size=SAMPLE_CROPS).tolist()
+    drawn = rng.integers(len(faces), size=min(CROPS_TO_WHITEN, 8 * len(faces))).tolist()
     crops = np.stack([classroom_view(faces.crop(face), INPUT_SIDE, rng) for face in drawn])
     folder.mkdir(parents=True, exist_ok=True)
     state = network.state_dict().items()
     halved = {name: values.half() if values.ndim > 1 else values for name, values in state}
     torch.save(halved, folder / WEIGHTS_FILE)
-    exact = export(Embedding(network), crops[:32], load)
-    small = quantised(exact, crops, load)
+    exact = export(Embedding(network, crops), crops[:32], load)
+    small = quantised(exact, crops[:CROPS_TO_QUANTISE], load)
     return (
         _written(folder / "embedder.onnx", exact),
         _written(folder / "embedder.int8.onnx", small) if small else None,

@@ -11,7 +11,15 @@ COHORT_PRIOR = 12
 # Templates this alike are the same look, and share one weight.
 SAME_LOOK = 0.9
 
-_CONTEXT = ("one", "face_quality", "student_quality", "templates", "face_spread", "student_spread")
+_CONTEXT = (
+    "one",
+    "face_quality",
+    "student_quality",
+    "templates",
+    "face_spread",
+    "student_spread",
+    "no_cohort",
+)
 TERMS = (
     *_CONTEXT,
     *(f"similarity*{name}" for name in _CONTEXT),
@@ -54,6 +62,8 @@ def terms(faces: Floats, gallery: Gallery, portrait_length: float | None) -> dic
         1 - 1 / counts[None],
         face_spread[:, None],
         student_spread[None],
+        # In a tiny class, a look-alike cannot be told by resembling everyone else as well.
+        np.full((1, 1), 1 / len(students), np.float32),
     )
     scaled = [similarity * term for term in context]
     others = face_mean[:, None], student_mean[None], directions @ students.T
