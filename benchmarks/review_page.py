@@ -26,6 +26,7 @@ WATCH = """window.usable = new Promise((resolve) => {
   look();
 })"""
 
+# Milliseconds from marking a student until the register shows it.
 MARK = """() => new Promise((resolve) => {
   const start = performance.now();
   const painted = () => resolve(performance.now() - start);

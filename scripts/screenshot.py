@@ -18,8 +18,9 @@ OUT = Path(__file__).parents[1] / "docs" / "review.png"
 SCREEN = {"width": 390, "height": 780}
 GAP, BACKDROP, EDGE = 24, "#dfe2f3", "#b9bed6"
 PICTURES_SHOWN = """async () => {
+  await new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve)));
   const near = (face) => face.checkVisibility({ contentVisibilityAuto: true })
-    && face.getBoundingClientRect().top < innerHeight;
+    && face.getBoundingClientRect().bottom > 0 && face.getBoundingClientRect().top < innerHeight;
   const frames = () => [...document.querySelectorAll(".stage, .face")].filter(near);
   while (frames().some((frame) => frame.querySelector("img")?.naturalWidth === 0))
     await new Promise(requestAnimationFrame);
@@ -35,19 +36,19 @@ def main() -> None:
         folder = Path(name)
         write_demo_class(folder)
         course = enrolled_course(server.api, folder)
-        course.session(f"{datetime.now(UTC):%Y-%m-%d}T09:00")
+        course.session(f"{datetime.now(UTC):%Y-%m-%dT%H}:00")
         phone = Phone(browser, server.url, viewport=SCREEN, device_scale_factor=2)
         phone.sign_in(server.api, accounts.teacher(course)).sees("Take photo")
-        screens = [picture_of(phone)]
         phone.give_file(re.compile("^Take photo of"), (folder / "class.jpg").read_bytes())
         phone.sees("Matched")
         phone.sees_no("Finding faces")
+        screens = [picture_of(phone)]
+        phone.tap("Zoom in", "Zoom in")
         screens.append(picture_of(phone))
-        phone.tap("Zoom in", "Zoom in", "Close register")
-        phone.page.get_by_text(re.compile("^(Close anyway|Reopen)$")).wait_for()
+        phone.page.get_by_role("heading", name="Register").evaluate("it => it.scrollIntoView()")
         screens.append(picture_of(phone))
         assert not phone.errors, phone.errors
-    side_by_side(screens).quantize(256, dither=Image.Dither.NONE).save(OUT, optimize=True)
+    side_by_side(screens).quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=3).save(OUT, optimize=True)
 
 
 def enrolled_course(api: Api, folder: Path) -> Course:

@@ -69,7 +69,7 @@ def test_a_suggestion_is_confirmed_renamed_and_undone(api, course, gateway, phon
     assert set(session.statuses()) == {"unconfirmed"}
     expect(phone.control("Undo")).to_be_disabled()
 
-    phone.tap("Confirm all 3", "Confirm all")
+    phone.tap("Confirm these 3", "Confirm all")
     phone.sees("3 of 4 here")
 
 

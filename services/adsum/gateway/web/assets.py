@@ -3,10 +3,13 @@
 import gzip
 import hashlib
 import json
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
 from string import Template
+from urllib.parse import urljoin
 
 FOLDER = Path(__file__).parent
 
@@ -51,9 +54,9 @@ def load_app() -> App:
     values = {
         "base": base,
         "files": json.dumps([f"{base}/{name}" for name in files]),
-        "styles": _links("stylesheet", base, [name for name in files if name.endswith(".css")]),
+        "styles": _links("stylesheet", base, (name for name in files if name.endswith(".css"))),
         # Otherwise the browser finds the modules one level of imports at a time.
-        "modules": _links("modulepreload", base, [name for name in files if name.endswith(".js")]),
+        "modules": _links("modulepreload", base, _imported_by("js/main.js", files)),
     }
     filled = {
         name: Asset(Template(asset.data.decode()).substitute(values).encode(), asset.media_type)
@@ -70,5 +73,14 @@ def _read(folder: Path) -> dict[str, Asset]:
     }
 
 
-def _links(relation: str, base: str, names: list[str]) -> str:
+def _imported_by(entry: str, files: dict[str, Asset]) -> list[str]:
+    names = [entry]
+    for name in names:
+        for relative in re.findall(r' from "(\.[^"]+)";', files[name].data.decode()):
+            if (imported := urljoin(name, relative)) not in names:
+                names.append(imported)
+    return names
+
+
+def _links(relation: str, base: str, names: Iterable[str]) -> str:
     return "\n".join(f'<link rel="{relation}" href="{base}/{name}">' for name in names)

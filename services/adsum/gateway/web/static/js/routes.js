@@ -1,31 +1,21 @@
-import { accountPage } from "./account/account.js";
-import { keysPage } from "./account/keys.js";
 import { isStaff, isStudent } from "./account/me.js";
 import { signInPage } from "./account/sign-in.js";
-import { accountsPage } from "./admin/accounts.js";
-import { adminPage } from "./admin/admin.js";
-import { auditPage } from "./admin/audit.js";
-import { ltiPage } from "./admin/lti.js";
-import { noticePage } from "./admin/notice.js";
-import { adminStudentPage, allStudentsPage } from "./admin/students.js";
-import { webhookPage, webhooksPage } from "./admin/webhooks.js";
-import { coursesPage } from "./courses/courses.js";
-import { reportPage } from "./courses/report.js";
-import { sessionsPage } from "./courses/sessions.js";
-import { setUpPage } from "./courses/set-up.js";
-import { studentPage } from "./courses/student.js";
-import { studentsPage } from "./courses/students.js";
+import { Problem } from "./kit/http.js";
 import { empty } from "./kit/widgets.js";
-import { requestsPage } from "./review/requests.js";
 import { reviewPage } from "./review/review.js";
-import { mySessionPage } from "./student/claim.js";
-import { myFacePage } from "./student/face.js";
-import { myCoursePage, myCoursesPage } from "./student/record.js";
 import { todayPage } from "./today/today.js";
+
+/** A page that is loaded when it is first opened. Only taking attendance comes with the app. */
+const later = (file, name) => async (route) => {
+  const module = await import(file).catch(() => {
+    throw new Problem("This part of Adsum could not be loaded.", 0, { needsReload: true });
+  });
+  return module[name](route);
+};
 
 function homePage(route) {
   if (isStaff()) return todayPage(route);
-  if (isStudent()) return myCoursesPage(route);
+  if (isStudent()) return ROUTES["/me"](route);
   return {
     title: "Adsum",
     content: empty("course", "You are not on a course yet", "Ask a teacher to add you to theirs."),
@@ -35,27 +25,27 @@ function homePage(route) {
 export const ROUTES = {
   "/": homePage,
   "/sign-in": signInPage,
-  "/account": accountPage,
-  "/keys": keysPage,
-  "/requests": requestsPage,
+  "/account": later("./account/account.js", "accountPage"),
+  "/keys": later("./account/keys.js", "keysPage"),
+  "/requests": later("./review/requests.js", "requestsPage"),
   "/sessions/:id": reviewPage,
-  "/courses": coursesPage,
-  "/courses/:id": sessionsPage,
-  "/courses/:id/students": studentsPage,
-  "/courses/:id/students/:studentId": studentPage,
-  "/courses/:id/report": reportPage,
-  "/courses/:id/set-up": setUpPage,
-  "/me": myCoursesPage,
-  "/me/face": myFacePage,
-  "/me/courses/:id": myCoursePage,
-  "/me/sessions/:id": mySessionPage,
-  "/admin": adminPage,
-  "/admin/accounts": accountsPage,
-  "/admin/students": allStudentsPage,
-  "/admin/students/:studentId": adminStudentPage,
-  "/admin/notice": noticePage,
-  "/admin/audit": auditPage,
-  "/admin/lti": ltiPage,
-  "/admin/webhooks": webhooksPage,
-  "/admin/webhooks/:id": webhookPage,
+  "/courses": later("./courses/courses.js", "coursesPage"),
+  "/courses/:id": later("./courses/sessions.js", "sessionsPage"),
+  "/courses/:id/students": later("./courses/students.js", "studentsPage"),
+  "/courses/:id/students/:studentId": later("./courses/student.js", "studentPage"),
+  "/courses/:id/report": later("./courses/report.js", "reportPage"),
+  "/courses/:id/set-up": later("./courses/set-up.js", "setUpPage"),
+  "/me": later("./student/record.js", "myCoursesPage"),
+  "/me/face": later("./student/face.js", "myFacePage"),
+  "/me/courses/:id": later("./student/record.js", "myCoursePage"),
+  "/me/sessions/:id": later("./student/claim.js", "mySessionPage"),
+  "/admin": later("./admin/admin.js", "adminPage"),
+  "/admin/accounts": later("./admin/accounts.js", "accountsPage"),
+  "/admin/students": later("./admin/students.js", "allStudentsPage"),
+  "/admin/students/:studentId": later("./admin/students.js", "adminStudentPage"),
+  "/admin/notice": later("./admin/notice.js", "noticePage"),
+  "/admin/audit": later("./admin/audit.js", "auditPage"),
+  "/admin/lti": later("./admin/lti.js", "ltiPage"),
+  "/admin/webhooks": later("./admin/webhooks.js", "webhooksPage"),
+  "/admin/webhooks/:id": later("./admin/webhooks.js", "webhookPage"),
 };

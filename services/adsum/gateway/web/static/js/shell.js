@@ -56,8 +56,10 @@ async function resolve(open, path) {
 function failurePage(error) {
   if (!(error instanceof Problem)) reportError(error);
   const text = error instanceof Problem ? error.message : "The page could not be shown.";
+  // A browser never retries a module, and an upgrade moves them all.
+  const again = error.document?.needsReload ? () => location.reload() : refresh;
   const wayOut = error.isPassing
-    ? button("Try again", refresh, { kind: "primary" })
+    ? button("Try again", again, { kind: "primary" })
     : linkButton("Go to the start", "#/");
   const title =
     { 0: "No connection", 403: "Not allowed", 404: "Not found" }[error.status] ??

@@ -18,11 +18,19 @@ const watcher = new IntersectionObserver(
   { rootMargin: "300px" },
 );
 
+export function prefetch(url) {
+  if (!fetched.has(url))
+    fetched.set(
+      url,
+      blob(url).then(URL.createObjectURL, () => null),
+    );
+}
+
 /** A picture that cannot be had stays blank, and is asked for again when it is next drawn. */
 export async function loadInto(image, url) {
-  if (!fetched.has(url)) fetched.set(url, blob(url).then(URL.createObjectURL));
+  prefetch(url);
   const pending = fetched.get(url);
-  const source = await pending.catch(() => null);
+  const source = await pending;
   if (fetched.get(url) !== pending) return;
   if (source) image.src = source;
   else fetched.delete(url);
@@ -31,7 +39,7 @@ export async function loadInto(image, url) {
 /** No face stays in memory after the page that showed it. */
 export function forgetPictures() {
   watcher.disconnect();
-  for (const source of fetched.values()) source.then(URL.revokeObjectURL, () => {});
+  for (const source of fetched.values()) source.then(URL.revokeObjectURL);
   fetched.clear();
 }
 

@@ -150,10 +150,11 @@ export function table(label, headings, rows) {
 
 const SHOWN_AT_ONCE = 50;
 
-/** Draws a long array a part at a time. */
-export function inParts(items, draw, atOnce = SHOWN_AT_ONCE) {
+/** Draws a long array a part at a time. `memory` keeps the place from one drawing to the next. */
+export function inParts(items, draw, atOnce = SHOWN_AT_ONCE, memory = {}) {
   const holder = h("div.stack");
   const show = (shown) => {
+    memory.shown = shown;
     const more = () => show(shown + 4 * atOnce);
     const rest = items.length - shown;
     return fill(
@@ -162,7 +163,7 @@ export function inParts(items, draw, atOnce = SHOWN_AT_ONCE) {
       rest > 0 && button(`Show more (${rest})`, more),
     );
   };
-  return show(atOnce);
+  return show(memory.shown ?? atOnce);
 }
 
 export const searchBox = (label, onSearch) =>
@@ -180,7 +181,7 @@ export function searchable(label, items, textOf, drawRow) {
     const found = items.filter((item) => matches(search, textOf(item)));
     fill(
       results,
-      inParts(found, (part) => list(part.map(drawRow), "Nobody matches.")),
+      inParts(found, (part) => list(part.map(drawRow), "Nobody matches."), 25),
     );
   };
   show("");

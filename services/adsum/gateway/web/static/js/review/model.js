@@ -13,6 +13,8 @@ export class Review {
   #shown = 0;
   #poll;
   onChange = () => {};
+  // How much of each long list is on the page.
+  unfolded = { suggestions: {}, unnamed: {}, register: {} };
 
   constructor(id, signal) {
     Object.assign(this, { id, signal, path: `/sessions/${id}` });

@@ -6,7 +6,7 @@ import { h } from "../kit/dom.js";
 import { byName, count, joined } from "../kit/format.js";
 import { cutOut, figures, portrait, question } from "../kit/pictures.js";
 import { attended, statusBadge } from "../kit/statuses.js";
-import { actions, button, row, searchable, section, whileBusy } from "../kit/widgets.js";
+import { actions, button, inParts, row, searchable, section, whileBusy } from "../kit/widgets.js";
 
 const nameFace = (review, face, studentId) =>
   review.change(
@@ -35,7 +35,7 @@ function standing(review, face) {
 export function suggestions(review) {
   const faces = review.suggestions;
   if (!faces.length) return null;
-  const cards = faces.map((face) => {
+  const card = (face) => {
     const name = review.nameOf(face);
     return question({
       faces: beside(review.crop(face), review.studentById.get(face.student_id)),
@@ -52,11 +52,18 @@ export function suggestions(review) {
         }),
       ],
     });
-  });
-  const everyone =
-    faces.length > 2 &&
-    button(`Confirm all ${faces.length}`, () => confirmAll(review, faces), { kind: "quiet" });
-  return section(`To check (${faces.length})`, null, h("ul.cards", cards), everyone);
+  };
+  // Only faces that are on the page can be confirmed together.
+  const draw = (part) => [
+    h("ul.cards", part.map(card)),
+    part.length > 2 &&
+      button(`Confirm these ${part.length}`, () => confirmAll(review, part), { kind: "quiet" }),
+  ];
+  return section(
+    `To check (${faces.length})`,
+    null,
+    inParts(faces, draw, 10, review.unfolded.suggestions),
+  );
 }
 
 async function confirmAll(review, faces) {
@@ -73,14 +80,20 @@ async function confirmAll(review, faces) {
 export function unnamedFaces(review, reveal) {
   const faces = review.unnamed;
   if (!faces.length) return null;
-  const tiles = faces.map((face, place) => {
+  const tile = (face, place) => {
     const onclick = (event) => whileBusy(event.currentTarget, () => openFace(review, face, reveal));
     return h(
       "li",
       h("button", { "aria-label": `Name face ${place + 1}`, onclick }, review.crop(face)),
     );
-  });
-  return section(`Faces with no name (${faces.length})`, null, h("ul.faces", tiles));
+  };
+  const tiles = inParts(
+    faces,
+    (part) => h("ul.faces", part.map(tile)),
+    20,
+    review.unfolded.unnamed,
+  );
+  return section(`Faces with no name (${faces.length})`, null, tiles);
 }
 
 /** Those not yet seen come first. Gives { id }, with a null id for nobody, or { action }. */

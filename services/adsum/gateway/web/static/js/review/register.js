@@ -7,10 +7,10 @@ import { byName, joined, matches } from "../kit/format.js";
 import { portrait } from "../kit/pictures.js";
 import { path } from "../kit/router.js";
 import { SOURCES, STATUSES, attended, statusBadge } from "../kit/statuses.js";
-import { button, row, searchBox, section, whileBusy } from "../kit/widgets.js";
+import { button, inParts, list, row, searchBox, section, whileBusy } from "../kit/widgets.js";
 
 export function registerPane(review, reveal) {
-  const rows = h("ul.card.list.register");
+  const rows = h("div.register");
   let search = "";
   let order = new Map();
   let orderedFor;
@@ -35,12 +35,11 @@ export function registerPane(review, reveal) {
     const none = review.students.length
       ? "Nobody matches."
       : "Nobody is on the roster for this session.";
+    found.sort((a, b) => place(a) - place(b));
+    const drawRow = (student) => studentRow(review, student, faces.get(student.student_id), reveal);
     fill(
       rows,
-      found
-        .sort((a, b) => place(a) - place(b))
-        .map((student) => studentRow(review, student, faces.get(student.student_id), reveal)),
-      !found.length && h("li.padded.muted", none),
+      inParts(found, (part) => list(part.map(drawRow), none), 40, review.unfolded.register),
     );
   }
 
@@ -89,7 +88,7 @@ function studentRow(review, student, face, reveal) {
   return row({
     start: face ? review.crop(face) : portrait(student.portrait_url),
     title: name,
-    detail: joined(id, SOURCES[student.source] ?? hindrance(student)),
+    detail: joined(id, SOURCES[student.source] ?? whyUnseen(review, student)),
     end: [
       change,
       status === "unconfirmed" &&
@@ -102,5 +101,7 @@ function studentRow(review, student, face, reveal) {
   });
 }
 
-const hindrance = (student) =>
-  student.consents ? !student.enrolled && "No portrait" : "No consent";
+function whyUnseen(review, student) {
+  if (review.faces.some((face) => face.student_id === student.student_id)) return "To check";
+  return student.consents ? !student.enrolled && "No portrait" : "No consent";
+}

@@ -2,6 +2,7 @@
 
 import { fill, h } from "../kit/dom.js";
 import { count, joined, when } from "../kit/format.js";
+import { prefetch } from "../kit/pictures.js";
 import { whenResumed } from "../kit/router.js";
 import { attended } from "../kit/statuses.js";
 import { toast } from "../kit/toasts.js";
@@ -11,7 +12,6 @@ import { claimCards, isClaiming, openRound, roundNote } from "./claims.js";
 import { closingBar } from "./closing.js";
 import { Review } from "./model.js";
 import { suggestions, unnamedFaces } from "./naming.js";
-import { sessionOptions } from "./options.js";
 import { photoPane } from "./photos.js";
 import { registerPane } from "./register.js";
 
@@ -29,6 +29,10 @@ export async function reviewPage({ id, signal }) {
   );
   await review.load();
   signal.throwIfAborted();
+  // The server cuts the pictures while the page is being built.
+  for (const photo of review.viewable.slice(-1))
+    [photo.preview_url, photo.sheet_url].forEach(prefetch);
+  await new Promise((resolve) => setTimeout(resolve));
   whenResumed(() => review.load().catch(report), signal);
 
   const photos = photoPane(review);
@@ -57,7 +61,9 @@ export async function reviewPage({ id, signal }) {
     layout: "wide",
     actions: [
       iconButton("camera", "Add a photo or video", photos.addMore),
-      iconButton("more", "Session options", () => sessionOptions(review, photos)),
+      iconButton("more", "Session options", async () =>
+        (await import("./options.js")).sessionOptions(review, photos),
+      ),
     ],
     // The bar comes before the long register, so that Tab reaches it soon.
     content: h("div.review", photos.element, h("div.page", questions, dock, register.element)),

@@ -112,16 +112,14 @@ const LISTED = 6;
 
 function unplanned(courses) {
   const camera = (course) => () => takeAttendance({ courseId: course.id, label: course.code });
-  const rows = courses
-    .slice(0, LISTED)
-    .map((course) =>
-      row({
-        start: tile("camera"),
-        title: `Photograph ${course.code} now`,
-        detail: course.name,
-        action: camera(course),
-      }),
-    );
+  const rows = courses.slice(0, LISTED).map((course) =>
+    row({
+      start: tile("camera"),
+      title: `Photograph ${course.code} now`,
+      detail: course.name,
+      action: camera(course),
+    }),
+  );
   const others = () =>
     menu(
       "Which course?",

@@ -22,7 +22,7 @@ export function createViewer({ photo, fullUrl, legend = [], drawLabel, onPick, o
   );
   const sketching = h("div.sketching", { hidden: true });
   let drawing = null;
-  let currentId;
+  let currentId, drawn;
 
   const previewWidth =
     photo.width * Math.min(1, PREVIEW_SIDE / Math.max(photo.width, photo.height));
@@ -131,6 +131,8 @@ export function createViewer({ photo, fullUrl, legend = [], drawLabel, onPick, o
 
   /** Each face has an `id`, a `box`, a `kind`, a `label` to be read out, and maybe a `name` to show. */
   function showFaces(faces) {
+    if (JSON.stringify(faces) === drawn) return;
+    drawn = JSON.stringify(faces);
     const stop = faces.find((face) => face.id === currentId) ?? faces[0];
     frame.tabIndex = stop ? -1 : 0;
     fill(
