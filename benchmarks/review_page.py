@@ -10,9 +10,10 @@ from tests.support import accounts
 from tests.support.browser import Phone, running_chromium
 
 RUNS = 7
+MEASURES = "from Today", "new tab, empty cache", "new tab, app cached", "marking one student"
 
-# Milliseconds from the start of navigation until the photo, its boxes, every face on the screen
-# and the button that closes the register have been painted.
+# The page's clock when the photo, its boxes, every face on the screen and the button that closes
+# the register have been painted.
 WATCH = """window.usable = new Promise((resolve) => {
   const onScreen = (face) => face.getBoundingClientRect().top < innerHeight;
   function look() {
@@ -25,6 +26,12 @@ WATCH = """window.usable = new Promise((resolve) => {
   }
   look();
 })"""
+
+OPEN = """async (route) => {
+  const start = performance.now();
+  location.hash = route;
+  return (await usable) - start;
+}"""
 
 # Milliseconds from marking a student until the register shows it.
 MARK = """() => new Promise((resolve) => {
@@ -55,17 +62,16 @@ def main() -> None:
             route = f"/sessions/{hall.new_session(api)}"
             faces = api.call("POST", f"{route}/photos", file=hall.photos[0])["faces"]
             phone = Phone(browser, server.url, device_scale_factor=2)
-            phone.sign_in(api, admin, "/account").sees("Sign out")
             phone.page.add_init_script(WATCH)
+            phone.sign_in(api, admin).sees("Not on the timetable?")
+            inside = phone.page.evaluate(OPEN, route)
             phone.context.new_cdp_session(phone.page).send("Network.clearBrowserCache")
             first, again = (_load(phone, route) for _ in range(2))
-            times.append((first, again, phone.page.evaluate(MARK)))
+            times.append((inside, first, again, phone.page.evaluate(MARK)))
             assert not phone.errors, phone.errors
             phone.context.close()
         print(f"Chromium {browser.version}, {len(faces)} faces, {RUNS} runs")
-        for name, each in zip(
-            ("empty cache", "app cached", "one mark"), zip(*times, strict=True), strict=True
-        ):
+        for name, each in zip(MEASURES, zip(*times, strict=True), strict=True):
             print(f"{name}: median {median(each):.0f} ms, slowest {max(each):.0f} ms")
 
 

@@ -48,7 +48,9 @@ def main() -> None:
         phone.page.get_by_role("heading", name="Register").evaluate("it => it.scrollIntoView()")
         screens.append(picture_of(phone))
         assert not phone.errors, phone.errors
-    side_by_side(screens).quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=3).save(OUT, optimize=True)
+    side_by_side(screens).quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=3).save(
+        OUT, optimize=True
+    )
 
 
 def enrolled_course(api: Api, folder: Path) -> Course:

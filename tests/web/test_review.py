@@ -215,3 +215,13 @@ def test_a_register_is_taken_with_the_keyboard_alone(api, new_phone):
     desk.control(f"{name_of(course, 1)}, matched").focus()
     keys.press("ArrowLeft")
     expect(focused).to_have_accessible_name(re.compile(f"no name|{name_of(course, 0)}"))
+
+
+def test_a_long_register_keeps_its_place_while_it_is_marked(api, phone):
+    course = Course(api, students=45, enrol=False)
+    session = course.session()
+    phone.sign_in(api, teacher(course), session.path)
+    phone.tap("Show more (5)", f"Mark {name_of(course, 44)} present")
+    expect(phone.control(f"{name_of(course, 44)}: Present. Change")).to_be_in_viewport()
+    phone.field("Find a student").fill(course.ids[43].upper())
+    expect(phone.control(re.compile("^Mark "))).to_have_count(1)
