@@ -5,8 +5,8 @@ from playwright.sync_api import expect
 
 from tests.support import accounts
 from tests.support.api import Api
+from tests.support.processes import wait_until
 from tests.support.receiver import Receiver, allow_loopback
-from tests.support.review import eventually
 
 pytestmark = pytest.mark.one_database
 
@@ -85,14 +85,14 @@ def test_a_webhook_is_made_and_a_delivery_replayed(admin, api, course, gateway, 
         admin.sees("whsec_")
         admin.tap("Close")
         course.session().do("close")
-        eventually(lambda: receiver.requests)
+        wait_until(lambda: receiver.requests)
 
         admin.tap_row(course.id)
         admin.sees("Deliveries")
         admin.check("admin-webhook")
         admin.control(re.compile("^Session closed")).first.tap()
         admin.tap("Send again")
-        eventually(lambda: len(receiver.requests) > 1)
+        wait_until(lambda: len(receiver.requests) > 1)
         first, again = receiver.requests[:2]
         assert first.headers["webhook-id"] == again.headers["webhook-id"]
         admin.tap("Options for this webhook", "Delete", "Delete")

@@ -12,8 +12,8 @@ from tests.support.accounts import address, assistant, person, student, teacher
 from tests.support.browser import file_of
 from tests.support.faces import portrait
 from tests.support.moodle import TOKEN, MockMoodle
+from tests.support.processes import wait_until
 from tests.support.receiver import allow_loopback
-from tests.support.review import eventually
 
 pytestmark = pytest.mark.one_database
 
@@ -143,7 +143,7 @@ def test_a_course_is_connected_to_moodle(api, course, gateway, phone, monkeypatc
         phone.fill({"The activity's address": moodle.activity_url, "Web service token": TOKEN})
         phone.tap("Save")
         phone.sees(moodle.activity_url)
-        eventually(lambda: api.call("GET", f"{course.path}/moodle")["sessions"][0]["sent_at"])
+        wait_until(lambda: api.call("GET", f"{course.path}/moodle")["sessions"][0]["sent_at"])
         phone.page.reload()
         phone.sees(f"Not found in Moodle: {course.ids[1]}")
         phone.tap("Options for Moodle attendance", "Disconnect", "Disconnect")
