@@ -9,6 +9,7 @@ import typer
 from adsum import logs
 from adsum.cli import cameras, models, operations, papers
 from adsum.cli.operations import DataDir
+from adsum.cli.tuning import tune_for_serving
 from adsum.errors import AdsumError
 
 app = typer.Typer(
@@ -22,6 +23,12 @@ app = typer.Typer(
 Host = Annotated[str, typer.Option(help="The address to listen on.")]
 Port = Annotated[int, typer.Option(min=1, max=65535)]
 Out = Annotated[Path, typer.Option(file_okay=False, help="The folder for the results.")]
+
+
+@app.callback()
+def _prepare(context: typer.Context) -> None:
+    if context.invoked_subcommand in ("serve", "gateway", "inference", "take"):
+        tune_for_serving()
 
 
 @app.command()
