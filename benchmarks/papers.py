@@ -78,7 +78,7 @@ def main() -> None:
             tallies = compare(options.photos, bench.engine.detect)
             print(Detectors(photos=len(options.photos), detectors=tallies).text(), flush=True)
         if options.search:
-            started, out = time.process_time(), Path("augment-search")
+            started, out = time.process_time(), Path(tempfile.mkdtemp())
             print(
                 search_text(bench.search(options.search, MethodName.XCEPTION5, 2, None, out), out)
             )

@@ -27,9 +27,7 @@ def samples_of(features, owners, yaws=None):
     return Samples(np.float32(features), np.array(owners), np.arange(len(owners)), yaws)
 
 
-@pytest.mark.parametrize(
-    "name", [name for name in MethodName if name not in ("vgg16", "xception5")]
-)
+@pytest.mark.parametrize("name", [name for name in MethodName if name != "vgg16"])
 def test_each_method_does_far_better_than_chance(bench, people_folder, name):
     report = bench.evaluate(people_folder, name, 2)
     assert (report.people, report.tested) == (6, 24)

@@ -12,7 +12,7 @@ from adsum.cli.experiment_reports import Evaluation
 from adsum.cli.papers import MethodName
 from adsum.errors import AdsumError
 from adsum.inference.engine import Engine
-from adsum.inference.packs import DEFAULT, WEIGHTS, load_pack
+from adsum.inference.packs import DEFAULT, load_pack
 from adsum.inference.settings import InferenceSettings
 from adsum.training.papers.eigenfaces import ClassEigenfaces, Eigenfaces, OnlinePca
 from adsum.training.papers.embedding import Embedding
@@ -22,6 +22,8 @@ from adsum.training.papers.lbph import Lbph
 from adsum.training.papers.method import Method
 from adsum.training.papers.policy import PAPERS_BEST, Levels, read_levels, write_levels
 from adsum.training.papers.search import Search, plot_effects, search
+
+WEIGHTS = "weights.pt"
 
 
 @contextmanager
@@ -118,7 +120,7 @@ class Bench:
             case MethodName.XCEPTION5:
                 from adsum.training.papers.xception import FiveBlockXception
 
-                return FiveBlockXception(self._weights or WEIGHTS / DEFAULT / "weights.pt")
+                return FiveBlockXception(self._weights or load_pack(self._model).folder / WEIGHTS)
             case MethodName.VGG16:
                 from adsum.training.papers.vgg import Vgg16
 
