@@ -14,7 +14,6 @@ from adsum.training.papers.eigenfaces import ClassEigenfaces, Eigenfaces, Online
 from adsum.training.papers.faces import Reader
 from adsum.training.papers.method import Samples
 from adsum.training.papers.policy import load_policy
-from adsum.training.papers.xception import FiveBlockXception
 from adsum.vision.align import TEMPLATE, as_pairs
 from adsum.vision.pose import TURNED, poses
 from tests.support.faces import class_pixels, encoded, people
@@ -135,11 +134,10 @@ def test_vgg16_loads_timms_file_and_learns_its_own_layers(tmp_path, monkeypatch)
     assert classifier.guess(10 * (features - features.mean(axis=0))).people.tolist() == [0, 1]
 
 
-@pytest.mark.parametrize("method", [vgg.Vgg16, FiveBlockXception])
-def test_other_weights_are_refused(tmp_path, method):
+def test_other_weights_are_refused(tmp_path):
     (tmp_path / "weights").write_text("not weights")
     with pytest.raises(AdsumError, match="is not the"):
-        method(tmp_path / "weights")
+        vgg.Vgg16(tmp_path / "weights")
 
 
 def test_the_search_writes_a_policy_and_a_plot(bench, people_folder, tmp_path):

@@ -23,8 +23,6 @@ from adsum.training.papers.method import Method
 from adsum.training.papers.policy import PAPERS_BEST, Levels, read_levels, write_levels
 from adsum.training.papers.search import Search, plot_effects, search
 
-WEIGHTS = "weights.pt"
-
 
 @contextmanager
 def opened_bench(seed: int = 0, weights: Path | None = None) -> Iterator["Bench"]:
@@ -120,7 +118,7 @@ class Bench:
             case MethodName.XCEPTION5:
                 from adsum.training.papers.xception import FiveBlockXception
 
-                return FiveBlockXception(self._weights or load_pack(self._model).folder / WEIGHTS)
+                return FiveBlockXception(load_pack(self._model).folder)
             case MethodName.VGG16:
                 from adsum.training.papers.vgg import Vgg16
 

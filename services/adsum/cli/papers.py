@@ -44,7 +44,7 @@ Policy = Annotated[
 ]
 Weights = Annotated[
     Path | None,
-    typer.Option(exists=True, dir_okay=False, help="Other weights for xception5 or vgg16."),
+    typer.Option(exists=True, dir_okay=False, help="For vgg16: timm's file, if not from the hub."),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 

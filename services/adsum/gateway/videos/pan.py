@@ -19,6 +19,8 @@ from adsum.vision.matching import Match
 
 MAX_SECONDS = 120
 FRAMES_A_SECOND, MIN_FRAMES, MAX_FRAMES = 4, 6, 180
+# A box this near the frame's edge, in its own widths, may be cut by it.
+EDGE = 0.05
 
 
 class Shot(NamedTuple):
@@ -38,8 +40,9 @@ def scan_pan(
     for seconds, pixels in video.frames(count):
         taken_at = video.taken_at and video.taken_at + timedelta(seconds=seconds)
         photo = PhotoFile(encode_jpeg(pixels), taken_at=taken_at)
-        if (scan := scan_photo(runtime, photo, model)).boxes:
-            shots.append(Shot(seconds, photo, scan))
+        scan = scan_photo(runtime, photo, model)
+        if whole := _whole_faces(scan):
+            shots.append(_with_only(Shot(seconds, photo, scan), whole))
         advance(seconds / video.seconds)
     # A frame too blurred to read may seem to be another way up.
     faces: Counter[int] = Counter(shot.scan.turns for shot in shots for _ in shot.scan.boxes)
@@ -62,6 +65,15 @@ def frames_to_review(
             "No face was found in the video. Pan slowly, with the class looking at the camera."
         )
     return [(_with_only(shots[at], [*faces]), [*faces.values()]) for at, faces in shown.items()]
+
+
+def _whole_faces(scan: Scan) -> list[int]:
+    """Half a face, on its way into the frame, would be tracked as someone else."""
+    return [
+        face
+        for face, (x, y, width, height) in enumerate(scan.boxes)
+        if min(x, y, scan.width - x - width, scan.height - y - height) > EDGE * width
+    ]
 
 
 def _with_only(shot: Shot, faces: list[int]) -> Shot:

@@ -12,8 +12,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from adsum.errors import AdsumError
 from adsum.training.network import EMBEDDING_SIZE, INPUT_SIDE, Xception5, standardised
+from adsum.training.pack import read_network
 from adsum.training.papers.fine_tuning import classifier_of, epochs, run_frozen, validation_split
 from adsum.training.papers.method import Classifier, Samples
 from adsum.vision.align import resize
@@ -27,12 +27,8 @@ SHARPNESS = 16
 class FiveBlockXception:
     view: Literal["aligned"] = "aligned"
 
-    def __init__(self, weights: Path) -> None:
-        self._network = Xception5().eval()
-        try:
-            self._network.load_state_dict(torch.load(weights, "cpu"))
-        except Exception as error:  # Its failures share no base class.
-            raise AdsumError(f"{weights} is not the weights.pt of a model pack.") from error
+    def __init__(self, pack: Path) -> None:
+        self._network = read_network(pack)
         self._frozen = self._network.blocks[:4]
 
     def describe(self, pictures: Pixels) -> Floats:
