@@ -3,6 +3,9 @@ VENV := .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/pip install --quiet --constraint requirements.lock
 
+# Compiling only the modules that run saves minutes, provided that the result is kept.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: install demo serve test lint bench faults proto migration lock
 
 install: $(VENV)/installed
@@ -50,5 +53,5 @@ $(VENV)/installed: pyproject.toml requirements.lock | $(BIN)/pip
 	touch $@
 
 $(VENV)/installed-dev: pyproject.toml requirements.lock | $(BIN)/pip
-	$(INSTALL) --editable '.[train,dev]'
+	$(INSTALL) --no-compile --editable '.[train,dev]'
 	touch $@ $(VENV)/installed
