@@ -54,7 +54,8 @@ def find_faces(image: Pixels, detect: Detect) -> Floats:
 
 
 def _coarse_pass(fine: Pixels, detect: Detect) -> Floats:
-    found, level, scale = [], shrunk(fine, 2), 2
+    found: list[Floats] = []
+    level, scale = shrunk(fine, 2), 2
     while True:
         min_score = DOUBTFUL if found else FAINT
         found.append(_enlarged(tiles.search(level, detect, min_score), scale))
