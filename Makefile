@@ -16,8 +16,9 @@ demo: install
 serve: install
 	$(BIN)/adsum serve
 
+# One thread in each process, as idle ones would spin on the other's core.
 test: $(VENV)/installed-dev
-	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
 
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .

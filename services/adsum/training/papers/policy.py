@@ -1,6 +1,7 @@
 """The augmentation paper's eight augmentations at three levels, and policies made of them."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple
 
@@ -79,7 +80,8 @@ def read_levels(path: Path) -> Levels:
         raise AdsumError(f"{path} is not a policy of `adsum augment-search`: {cause}.") from error
 
 
-class Policy(NamedTuple):
+@dataclass(frozen=True)
+class Policy:
     """Draws from the paper's enlarged set: a picture, and one copy for each augmentation."""
 
     choices: tuple[tuple[Name, int], ...]
