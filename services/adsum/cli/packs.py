@@ -14,7 +14,7 @@ from rich.table import Table
 from adsum.inference.engine import Engine
 from adsum.inference.packs import DEFAULT, HUB_MODELS, Pack, hub_folder, load_pack
 from adsum.inference.settings import InferenceSettings
-from adsum.inference.yunet_source import load_yunet
+from adsum.inference.yunet_cache import load_yunet
 from adsum.training import calibrate, dataset
 from adsum.training.classes import SCENARIOS, People, embed_people, require_enough_people
 from adsum.vision.align import resize

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from adsum.inference.yunet_graph import STRIDES
 from adsum.vision.arrays import Floats, Indices
 from adsum.vision.detections import without_overlaps
+
+STRIDES = (8, 16, 32)
 
 
 def detections_in(grids: list[Floats], min_score: float) -> list[Floats]:

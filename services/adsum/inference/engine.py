@@ -11,7 +11,7 @@ from adsum.inference.embedder import Embedder
 from adsum.inference.packs import WEIGHTS, Pack, load_pack
 from adsum.inference.sessions import CudaMissingError, Session, has_gpu
 from adsum.inference.settings import InferenceSettings
-from adsum.inference.yunet_source import load_yunet
+from adsum.inference.yunet_cache import load_yunet
 from adsum.vision.align import LANDMARKER_SIDE
 from adsum.vision.arrays import Floats, Pixels
 from adsum.vision.tiles import TILE_SIDE

@@ -12,7 +12,6 @@ from onnx import TensorProto, helper, numpy_helper
 
 from adsum.vision.arrays import Floats
 
-STRIDES = (8, 16, 32)
 _HEADS = ("cls", "bbox", "obj", "kps")
 _STEM = "backbone__model0_pw"
 _UNITS = [

@@ -25,7 +25,7 @@ _CACHED_WHEEL = "yuface.whl"
 log = logging.getLogger(__name__)
 
 
-def load_yunet(folder: Path | None = None) -> bytes:
+def build_yunet(folder: Path | None = None) -> bytes:
     """The detector's graph. Whichever source gave the weights, their hash was checked."""
     return yunet_graph.build(_weights(folder))
 
