@@ -101,7 +101,7 @@ def encode_jpeg(image: Pixels, quality: int = 92) -> bytes:
 def decode_jpeg(data: bytes) -> Pixels:
     # OpenCV decodes into memory of its own and then copies, which takes nearly twice as long.
     # Not strict, since many phones write harmless faults.
-    return simplejpeg.decode_jpeg(data, strict=False)
+    return simplejpeg.decode_jpeg(data, strict=False, fastupsample=True)
 
 
 def _opened(data: bytes) -> Image.Image:
