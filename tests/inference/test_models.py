@@ -40,7 +40,9 @@ def test_the_gpus_fp16_and_the_cpus_int8_agree_with_fp32(crops):
     expected, halved, rounded = (Session(m).run(crops(64))[0] for m in (exact, half, small))
     assert cosines(halved, expected).min() > 0.9995
     assert cosines(rounded, expected).min() > 0.98
-    assert sum(node.op_type == "Cast" for node in onnx.load_from_string(half).graph.node) < 20
+    # A CPU would hide the rounding of a needless trip through fp16.
+    casts = [node for node in onnx.load_from_string(half).graph.node if node.op_type == "Cast"]
+    assert {cast.input[0] for cast in casts}.isdisjoint(cast.output[0] for cast in casts)
 
 
 @pytest.mark.parametrize("batch", ["n", 1])

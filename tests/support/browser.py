@@ -137,13 +137,16 @@ class Phone:
 
         With SCREENSHOTS set to a folder, a picture of the screen is left there.
         """
+        # A page is dimmed while it reloads.
+        expect(self.app.locator("main[aria-busy]")).to_have_count(0)
         if folder := os.environ.get("SCREENSHOTS"):
             self.page.wait_for_timeout(500)
             whole = not self.app.locator("dialog").count()
             self.page.screenshot(path=Path(folder, f"{screen}.png"), full_page=whole)
         if not self.app.evaluate("'axe' in window"):
             self.app.evaluate(_axe())
-        assert self.app.evaluate(_SERIOUS_FINDINGS) == [], screen
+        findings = self.app.evaluate(_SERIOUS_FINDINGS)
+        assert not findings, f"{screen}: {findings}"
         width = self.app.evaluate("document.documentElement.scrollWidth")
         assert width <= self.page.viewport_size["width"], screen
 
