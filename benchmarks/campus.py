@@ -1,18 +1,20 @@
-"""Times lists, reports, exports and a roster import, over HTTP, at the size of a campus.
+"""Times a photo, lists, reports, exports and a roster import, over HTTP, at the size of a campus.
 
 python -m benchmarks.campus. It needs Postgres, and about 2 GB of disk.
 """
 
+import tempfile
 import time
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
 import httpx
 import psycopg
 
-from benchmarks.installation import installation
+from benchmarks.installation import Class, enrol_classes, installation, write_orl_classes
 from tests.support import rosters
 from tests.support.api import Api
 
@@ -80,10 +82,17 @@ def fill_campus(database_url: str, students: int = STUDENTS) -> Campus:
             builds = "".join(f"{definition};" for _, definition in indexes)
             db.execute(drops + _FILL.format(students=students) + builds)
         db.execute("VACUUM ANALYZE")
+        # Otherwise the timings that follow share the disk with the fill's own writes.
+        db.execute("CHECKPOINT")
         ((*found,),) = db.execute(
             "SELECT count(*), md5('C1-1')::uuid::text, md5('LECTURE')::uuid::text FROM records"
         )
     return Campus(*found)
+
+
+def time_photos(api: Api, room: Class, among: str) -> None:
+    seconds = median(room.seconds_for(api, photo) for photo in room.photos * 10)
+    print(f"a room's photo, with {among} in the database: {1000 * seconds:.0f} ms")
 
 
 def time_reads(api: Api, campus: Campus) -> None:
@@ -135,10 +144,14 @@ def _report(name: str, get: Callable[[], httpx.Response]) -> None:
 
 
 def main() -> None:
-    with installation() as server:
+    with tempfile.TemporaryDirectory() as folder, installation() as server:
+        write_orl_classes(Path(folder))
+        (room,) = enrol_classes(server.api, Path(folder))["room"]
+        time_photos(server.api, room, "300 students")
         start = time.perf_counter()
         campus = fill_campus(server.database_url)
         print(f"{campus.records} records, filled in {time.perf_counter() - start:.0f} s")
+        time_photos(server.api, room, "the campus")
         time_reads(server.api, campus)
         time_imports(server.api)
 

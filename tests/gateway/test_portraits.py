@@ -61,8 +61,9 @@ def with_bystander():
     "make",
     [with_bystander, lambda: Image.fromarray(people()[0][0][22:108, 6:86]).resize((74, 80)),
      lambda: Image.fromarray(people()[0][0]).resize((2760, 3360), Image.BICUBIC),
+     lambda: np.pad(people()[0][0], [(1400, 1400), (1400, 1400), (0, 0)], constant_values=90),
      lambda: np.rot90(people()[0][0])],
-    ids=["bystander", "tight thumbnail", "fills a large frame", "sideways"],
+    ids=["bystander", "tight thumbnail", "fills a large frame", "far away", "sideways"],
 )  # fmt: skip
 def test_an_awkward_portrait_enrols_its_subject(api, consenting, make):
     api.call("POST", f"/students/{consenting.ids[0]}/photos", file=encoded(make()))

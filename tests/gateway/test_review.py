@@ -78,7 +78,9 @@ def test_a_large_class_takes_no_more_queries_than_a_small_one(api, gateway):
 def test_the_sheet_holds_each_face_at_its_tile_from_one_decode(api, monkeypatch):
     photo = Course(api, students=0).session().photograph(*range(18))
     decodes, decode = [], PhotoFile.pixels
-    monkeypatch.setattr(PhotoFile, "pixels", lambda file: decodes.append(1) or decode(file))
+    monkeypatch.setattr(
+        PhotoFile, "pixels", lambda file, *how: decodes.append(1) or decode(file, *how)
+    )
     sheet = picture(api, photo["sheet_url"]).convert("L")
     assert (sheet.size, len(decodes)) == ((16 * 96, 2 * 96), 1)
     whole = picture(api, photo["preview_url"]).convert("L")

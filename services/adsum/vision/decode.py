@@ -4,6 +4,7 @@ import io
 import struct
 from dataclasses import dataclass, field
 from datetime import datetime
+from math import ceil
 
 import cv2
 import numpy as np
@@ -13,6 +14,7 @@ from PIL import ExifTags, Image, UnidentifiedImageError
 from PIL.JpegImagePlugin import get_sampling
 
 from adsum.errors import AdsumError
+from adsum.vision.align import shrunk
 from adsum.vision.arrays import Pixels
 from adsum.vision.metadata import STRIPPERS
 
@@ -51,9 +53,10 @@ class PhotoFile:
         width, height = _opened(self.data).size
         return width * height
 
-    def pixels(self) -> Pixels:
+    def pixels(self, shrink: int = 1) -> Pixels:
+        """Shrunk by 2, 4 or 8, a JPEG decodes faster."""
         try:
-            stored = _stored_pixels(self.data)
+            stored = _stored_pixels(self.data, shrink)
         except (OSError, SyntaxError, ValueError, EOFError, RuntimeError) as error:
             raise _damaged() from error
         return turned(cv2.flip(stored, 1) if self.mirrored else stored, self.turns)
@@ -98,10 +101,13 @@ def encode_jpeg(image: Pixels, quality: int = 92) -> bytes:
     return cv2.imencode(".jpg", bgr, [cv2.IMWRITE_JPEG_QUALITY, quality])[1].tobytes()
 
 
-def decode_jpeg(data: bytes) -> Pixels:
+def decode_jpeg(data: bytes, least: tuple[int, int] = (0, 0)) -> Pixels:
+    """Given a `least` width and height, at the smallest scale that is as large."""
     # OpenCV decodes into memory of its own and then copies, which takes nearly twice as long.
     # Not strict, since many phones write harmless faults.
-    return simplejpeg.decode_jpeg(data, strict=False, fastupsample=True)
+    return simplejpeg.decode_jpeg(
+        data, min_width=least[0], min_height=least[1], strict=False, fastupsample=True
+    )
 
 
 def _opened(data: bytes) -> Image.Image:
@@ -113,15 +119,15 @@ def _is_plain_jpeg(image: Image.Image) -> bool:
     return image.format == "JPEG" and (image.mode == "L" or get_sampling(image) != -1)
 
 
-def _stored_pixels(data: bytes) -> Pixels:
+def _stored_pixels(data: bytes, shrink: int) -> Pixels:
     image = _opened(data)
     if _is_plain_jpeg(image):
-        return decode_jpeg(data)
+        return decode_jpeg(data, (ceil(image.width / shrink), ceil(image.height / shrink)))
     if image.mode == "I;16":
         image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
     if image.has_transparency_data:
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
-    return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
+    return shrunk(np.asarray(image if image.mode == "RGB" else image.convert("RGB")), shrink)
 
 
 def _capture_time(exif: Image.Exif) -> datetime | None:

@@ -10,8 +10,8 @@ from adsum.vision.decode import MAX_PIXELS, PhotoFile
 
 
 @stage("decode")
-def _decode(file: PhotoFile) -> Pixels:
-    return file.pixels()
+def _decode(file: PhotoFile, shrink: int) -> Pixels:
+    return file.pixels(shrink)
 
 
 class PixelBudget:
@@ -22,13 +22,13 @@ class PixelBudget:
         self._line = threading.Lock()
 
     @contextmanager
-    def decoded(self, file: PhotoFile) -> Iterator[Pixels]:
+    def decoded(self, file: PhotoFile, shrink: int = 1) -> Iterator[Pixels]:
         cost = file.pixel_count
         with self._line, self._freed:
             self._freed.wait_for(lambda: self._free >= cost)
             self._free -= cost
         try:
-            yield _decode(file)
+            yield _decode(file, shrink)
         finally:
             with self._freed:
                 self._free += cost

@@ -9,7 +9,7 @@ from cryptography.exceptions import InvalidTag
 from adsum.gateway.kit.problems import NotFoundError
 from adsum.gateway.kit.work import Runtime
 from adsum.gateway.photos.tables import Photo
-from adsum.vision.align import cut, resize, shrunk
+from adsum.vision.align import cut, resize
 from adsum.vision.arrays import Pixels
 from adsum.vision.decode import PhotoFile, encode_jpeg
 
@@ -41,19 +41,19 @@ def pixels_of(runtime: Runtime, photo: Photo) -> Iterator[Pixels]:
 
 def upright_jpeg(runtime: Runtime, photo: Photo, max_side: int | None = None) -> bytes:
     file = stored_file(runtime, photo)
-    too_large = max_side and max(photo.width, photo.height) > max_side
-    if not too_large and file.is_upright_jpeg:
+    side = max(photo.width, photo.height)
+    if max_side and side > max_side:
+        # Halving is several times faster than any other ratio, and worth a slightly smaller result.
+        shrink = next((n for n in (8, 4, 2) if side >= n * _NEAR_ENOUGH * max_side), 1)
+        with runtime.pixels.decoded(file, shrink) as pixels:
+            return encode_jpeg(_fitted(pixels, max_side), _SCREEN_QUALITY)
+    if file.is_upright_jpeg:
         return file.data
     with runtime.pixels.decoded(file) as pixels:
-        if max_side and too_large:
-            return encode_jpeg(_fitted(pixels, max_side), _SCREEN_QUALITY)
         return encode_jpeg(pixels)
 
 
 def _fitted(pixels: Pixels, max_side: int) -> Pixels:
-    """Halving is several times faster than any other ratio, and worth a slightly smaller result."""
-    while max(pixels.shape) >= 2 * _NEAR_ENOUGH * max_side and min(pixels.shape[:2]) > 1:
-        pixels = shrunk(pixels, 2)
     scale = min(max_side / max(pixels.shape), 1)
     height, width = (max(round(side * scale), 1) for side in pixels.shape[:2])
     return resize(pixels, width, height)

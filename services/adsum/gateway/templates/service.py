@@ -1,6 +1,7 @@
 """Makes and erases templates."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from uuid import UUID, uuid4
 
@@ -16,14 +17,15 @@ from adsum.gateway.templates import vault
 from adsum.gateway.templates.portraits import visible
 from adsum.gateway.templates.tables import Pose, Template
 from adsum.vision import detections
-from adsum.vision.align import KEPT_SIDE, align, refine
+from adsum.vision.align import KEPT_SIDE, align, frames, refine
 from adsum.vision.arrays import Floats, Pixels
 from adsum.vision.decode import PhotoFile, encode_jpeg, read_photo
-from adsum.vision.portrait import find_subject
+from adsum.vision.portrait import UnusablePortraitError, find_subject
 
 MAX_PORTRAITS = 20
 # More are kept than are used, so that a wrong name, once taken back, has pushed out nothing.
 FACES_USED, FACES_KEPT = 12, 20
+_ENOUGH_PIXELS = 500_000
 
 
 @dataclass(frozen=True)
@@ -63,12 +65,22 @@ def read_portrait(runtime: Runtime, data: bytes, model: Model) -> Sample:
 
 def cut_portrait(runtime: Runtime, file: PhotoFile) -> tuple[Pixels, Floats]:
     """The subject's aligned crop, and their landmarks in the photo."""
+    # Most portraits hold far more pixels than their crop needs.
+    if shrink := next((n for n in (8, 4, 2) if file.pixel_count >= n * n * _ENOUGH_PIXELS), None):
+        with suppress(UnusablePortraitError):
+            crop, landmarks = _cut_portrait(runtime, file, shrink)
+            if abs(frames(landmarks[None], KEPT_SIDE)[1][0]) >= shrink:
+                return crop, landmarks
+    return _cut_portrait(runtime, file, 1)
+
+
+def _cut_portrait(runtime: Runtime, file: PhotoFile, shrink: int) -> tuple[Pixels, Floats]:
     networks = runtime.networks
-    with runtime.pixels.decoded(file) as pixels:
+    with runtime.pixels.decoded(file, shrink) as pixels:
         upright, subject = find_subject(pixels, networks.detect)
         landmarks = refine(upright, detections.landmarks(subject), networks.find_landmarks)
         (crop,) = align(upright, landmarks, KEPT_SIDE)
-    return crop, landmarks[0]
+    return crop, landmarks[0] * shrink
 
 
 def require_consent(student: Student) -> None:
