@@ -98,6 +98,11 @@ def test_any_mix_of_ways_to_save_a_table_reads_alike(
         TEXT.replace("00123", '"=""00123"""').replace("00456", "'00456"),
         TEXT.replace("10789", "10789.0").replace("ë", "e\u0308\u200b"),
         TEXT.replace("Zoë Student", '"Zoë\nStudent"'),
+        TEXT.replace("Zoë Student", '\x1b[01;32m\x1b[K"Student, Zoë"\x1b[0m'),
+        "".join(f"\x1b[1m{line}\x1b[0m\n" for line in TEXT.splitlines()),
+        TEXT.replace("10789", '"10,789.00"'),
+        TEXT.replace("\n", "\n---,---,---\n", 1) + "#REF!,#REF!,#REF!\n",
+        "id,name,email,status\n" + BODY.replace("\n", ",Enrolled\n") + "9,A B,,Not enrolled\n",
         TEXT.replace("one@example.edu", "Zoë <one@example.edu>"),
         "ID,Student ID,Name,Email\n" + csv_of([["7", *row] for row in CLEAN]),
         "Matrikelnummer;Vorname;Name;E-Mail\n"
@@ -115,6 +120,7 @@ def test_what_people_type_and_spreadsheets_add_changes_nothing(text):
         ("", "empty"),
         ("student_id,name\n", "no students"),
         (TEXT.replace("00456", "1.23457E+11"), "Line 3: a spreadsheet has turned the id"),
+        (TEXT.replace("00456", "04-May"), "Line 3: a spreadsheet has turned the id"),
         (TEXT.replace("00456", "00123"), "Lines 2 and 3 give the id '00123' to both"),
         (TEXT.replace("Zoë Student", "Student, Zoë"), "Line 2 has 4 cells"),
         (TEXT.replace("José", '"José'), "Line 3 opens a quote"),
@@ -125,7 +131,7 @@ def test_what_people_type_and_spreadsheets_add_changes_nothing(text):
         (SAMPLES["table.xls"][:900], "damaged"),
         (zip_of({"roster.csv": TEXT}), "send that file itself"),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_what_is_ambiguous_or_broken_is_refused_with_its_cause(text, cause):
     assert cause in str(refusal(text))
@@ -271,6 +277,19 @@ def test_a_damaged_file_is_read_or_refused_and_never_crashes(name):
             for row in read(variant).rows:
                 assert row.key
                 assert "\0" not in f"{row.key}{row.name}{row.email}"
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        ("id,first name,last name\n1,Li,Na", "Li Na"),
+        ("id,first name,last name\n1,Sukarno,-", "Sukarno"),
+        ('id,name,first name\n1,"Lee, Ann",Ann', "Ann Lee"),
+        ("Name,A Teacher,Email,t@example.edu\nid,name\n1,Ann Lee", "Ann Lee"),
+    ],
+)
+def test_a_name_is_read_whole_and_once(text, name):
+    assert students(text) == [("1", name, None)]
 
 
 def test_half_a_name_is_not_taken_for_the_whole_in_silence():

@@ -7,8 +7,15 @@ from adsum.gateway.kit.problems import InvalidError
 
 # Control characters, zero-width spaces and marks of direction.
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]")
-_NOTHING = {"-", "--", "\u2013", "\u2014", "?", "n/a", "na", "#n/a", "nan", "null", "none", "\\n"}
-_ROUNDED = re.compile(r"\d[.,]?\d*E\+\d+|\d{4}-\d\d-\d\d \d\d:\d\d:\d\d", re.IGNORECASE)
+# Only punctuation, or the error of a formula.
+_FILLER = re.compile(r"[\W_]*|#(N/A|REF!|VALUE!|NAME\?|NUM!|NULL!|DIV/0!|ERROR!)", re.IGNORECASE)
+_NOTHING = {"n/a", "na", "nan", "null", "none", "\\n"}
+_MONTH = "(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
+_ROUNDED = re.compile(
+    rf"\d[.,]?\d*[Ee]\+\d+|\d{{4}}-\d\d-\d\d \d\d:\d\d:\d\d|\d\d?-{_MONTH}(-\d\d)?|{_MONTH}-\d\d"
+)
+# `1234.0` or `1,234.00`, as a column of numbers is written out.
+_FORMATTED = re.compile(r"(\d+|[1-9]\d{0,2}(?:,\d{3})+)(?:[.,]00?)?")
 _EMAIL = re.compile(r"(?:mailto:|[^<>]*<)?([^\s@<>,;:]+@[^\s@<>,;]+)>?", re.IGNORECASE)
 
 
@@ -23,7 +30,12 @@ def clean(cell: str) -> str:
 
 
 def or_nothing(cell: str) -> str:
-    return "" if cell.lower() in _NOTHING else cell
+    return "" if cell.lower() in _NOTHING else as_name(cell)
+
+
+def as_name(cell: str) -> str:
+    """`Na` and `Nan` are names."""
+    return "" if _FILLER.fullmatch(cell) else cell
 
 
 def as_id(cell: str, line: int) -> str:
@@ -32,8 +44,8 @@ def as_id(cell: str, line: int) -> str:
             f"Line {line}: a spreadsheet has turned the id into {cell!r}, and the original is "
             "lost. Export the roster again, and format that column as text before opening it."
         )
-    # A table with a gap in a column of numbers writes them all as fractions.
-    return cell[:-2] if cell.endswith(".0") and cell[:-2].isdigit() else or_nothing(cell)
+    number = _FORMATTED.fullmatch(cell)
+    return number[1].replace(",", "") if number else or_nothing(cell)
 
 
 def as_email(cell: str) -> str | None:

@@ -85,8 +85,10 @@ def merit(cells: list[str], options: ReadOptions) -> int:
     keys = {key(cell) for cell in cells[:MAX_COLUMNS]}
     named = {key(header) for header in _mapping(options).values() if not header.isdigit()}
     mapped = len(keys & named - {""})
-    known = len({_MEANINGS[each][0] for each in keys & _MEANINGS.keys()}) + 10 * mapped
-    return known if known > 1 else 0
+    fields = {_MEANINGS[each][0] for each in keys & _MEANINGS.keys()}
+    known = len(fields) + 10 * mapped
+    # A line above the header may give the teacher's name and email, but seldom an id.
+    return known + ("student_id" in fields) if known > 1 else 0
 
 
 def find_header(early: list[Line], options: ReadOptions) -> Line:

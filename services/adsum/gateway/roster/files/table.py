@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import cache
 
 from adsum.gateway.kit.problems import InvalidError
-from adsum.gateway.roster.files.cells import as_id, clean, or_nothing
+from adsum.gateway.roster.files.cells import as_id, as_name, clean, or_nothing
 from adsum.gateway.roster.files.headers import Format, Layout, has_whole_names
 from adsum.gateway.roster.files.listing import Listing
 from adsum.gateway.roster.files.sections import split_prose
@@ -29,7 +29,11 @@ _STAFF = re.compile(
     r"|staff|faculty|guest|builder|^ta$",
     re.IGNORECASE,
 )
-_GONE = {"dropped", "withdrawn", "inactive", "suspended", "deleted", "waitlisted", "no"}
+_GONE = re.compile(
+    r"drop(ped)?|withdr(awn?|ew)|inactive|suspended|deleted|wait(ing| ?list(ed)?)|no"
+    r"|(un|not )enrolled",
+    re.IGNORECASE,
+)
 _FOOTER = re.compile(
     r"(grand |sub)?totals?\b.*|count|sum|average|mean|points possible|(#|//)\s.*|\D*:",
     re.IGNORECASE,
@@ -95,21 +99,21 @@ def _fields(layout: Layout, used: dict[str, int], line: Line) -> Fields:
 
 
 def _name(fields: Fields) -> str:
-    first, last = fields["first_name"], fields["last_name"]
+    first, last = as_name(fields["first_name"]), as_name(fields["last_name"])
     if not (first and last):
-        return first_name_first(fields["name"] or first or last)
+        return first_name_first(as_name(fields["name"]) or first or last)
     # One of the two columns may hold the whole name.
-    if " " in last and words(first) < words(last) and last.startswith(first):
-        return last
-    if " " in first and words(last) < words(first) and first.endswith(last):
-        return first
+    if " " in last and words(first) < words(last) and (last.startswith(first) or "," in last):
+        return first_name_first(last)
+    if " " in first and words(last) < words(first) and (first.endswith(last) or "," in first):
+        return first_name_first(first)
     return f"{first} {last}"
 
 
 def _not_a_student(kind: Format, fields: Fields, name: str) -> str | None:
     if fields["role"] and _STAFF.search(fields["role"]):
         return f"Their role is {fields['role'][:60]!r}."
-    if fields["status"].lower() in _GONE:
+    if _GONE.fullmatch(fields["status"]):
         return f"They are not active in the course ({fields['status']!r})."
     # Canvas translates its test student's name, but gives them a random login and no SIS id.
     if kind == Format.CANVAS and not fields["student_id"]:

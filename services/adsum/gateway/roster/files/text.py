@@ -14,6 +14,8 @@ from adsum.gateway.roster.files.sheet import MAX_ROWS, Line, too_many_rows
 
 _SEPARATORS = ",;\t|"
 _MAX_CELLS = 10_000_000
+# What a terminal's colours leave in output that was saved to a file.
+_COLOUR = r"\x1b\[[0-9;]{0,40}[mK]"
 # Unicode, and the code pages that Excel saves in. A few names are too little to tell more apart.
 _ENCODINGS = [
     "ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32",
@@ -23,6 +25,7 @@ _ENCODINGS = [
 
 
 def encoding_of(data: bytes) -> str:
+    data = re.sub(_COLOUR.encode(), b"", data)
     found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)
     if found["encoding"] is None:
         raise InvalidError("This is not a roster. Send CSV, XLSX, XLS, ODS or a OneRoster zip.")
@@ -31,7 +34,7 @@ def encoding_of(data: bytes) -> str:
 
 def decoded(data: bytes, encoding: str) -> str:
     try:
-        return data.decode(encoding).lstrip("\ufeff")
+        return re.sub(_COLOUR, "", data.decode(encoding)).lstrip("\ufeff")
     except (UnicodeError, LookupError) as error:
         raise InvalidError(f"The file is not {encoding} text. Save it as CSV UTF-8.") from error
 
