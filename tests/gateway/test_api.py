@@ -60,6 +60,22 @@ def test_a_missing_thing_and_a_bad_cursor_are_problems(api):
     assert "cursor" in api.refusal(422, "GET", "/courses", cursor="nonsense")
 
 
+def test_a_request_of_the_wrong_shape_is_told_the_right_one(api):
+    assert "%2F" in api.refusal(404, "PUT", "/students/CS/014/consent", {"granted": True})
+    assert "DELETE" in api.refusal(405, "DELETE", "/courses")
+    assert "Content-Type" in api.post("/courses", content=b"{}").json()["detail"]
+    assert "multipart" in api.refusal(422, "POST", f"/courses/{uuid.uuid4()}/roster", {})
+
+
+def test_no_part_of_an_upload_is_dropped_in_silence(api):
+    course, file = Course(api, students=0), ("file", ("roster.csv", b"id,name\n1,A"))
+    two = api.post(f"{course.path}/roster", files=[file, file])
+    assert "one in each request" in two.json()["detail"]
+    misplaced = api.post(f"{course.path}/roster", files=[file], data={"dry_run": "true"})
+    assert "dry_run" in misplaced.json()["detail"]
+    assert api.items(f"{course.path}/students") == []
+
+
 def test_pages_hold_a_hundred_and_skip_nobody(api):
     course = Course(api, students=205, enrol=False)
     assert len(api.call("GET", f"{course.path}/students")["items"]) == 100

@@ -97,6 +97,10 @@ async def _answer(request: Request, error: Exception) -> JSONResponse:
             return problem(422, str(error))
         case HTTPException(__cause__=RefusalError() as cause):  # Raised while reading the body.
             return await _answer(request, cause)
+        case HTTPException(status_code=404, detail="Not Found"):
+            return problem(404, "There is no such path. A / in a student's id is written %2F.")
+        case HTTPException(status_code=405):
+            return problem(405, f"This path does not take {request.method}.", error.headers)
         case HTTPException():
             return problem(error.status_code, error.detail, error.headers)
         case RequestValidationError():
@@ -114,5 +118,9 @@ def _describe(error: Mapping[str, object]) -> str:
     assert isinstance(where, tuple | list)
     if error["type"] == "json_invalid":
         return "The body is not valid JSON"
+    if tuple(where) == ("body",) and isinstance(error.get("input"), bytes):
+        return "The body must be JSON, sent with Content-Type: application/json"
+    if tuple(where[:2]) == ("body", "file") and error["type"] in ("missing", "value_error"):
+        return "file: send it as multipart/form-data, with a file name, as curl -F file=@NAME does"
     field = ".".join(map(str, where[1:] or where))
     return f"{field}: {str(error['msg']).removeprefix('Value error, ')}"

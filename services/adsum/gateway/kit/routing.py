@@ -13,6 +13,7 @@ from pydantic import BeforeValidator
 from adsum.gateway.audit.requests import RequestAudit
 from adsum.gateway.idempotency.replay import once
 from adsum.gateway.kit.fields import StudentId
+from adsum.gateway.kit.forms import check_form
 from adsum.gateway.kit.limits import JSON_BYTES, Limits, limit_body
 from adsum.gateway.kit.work import Runtime, Work
 
@@ -65,7 +66,8 @@ class GuardedRoute(OpenRoute):
 
 
 def api_router(tag: str) -> APIRouter:
-    return APIRouter(prefix="/v1", tags=[tag], route_class=GuardedRoute)
+    checks = [Depends(check_form)]
+    return APIRouter(prefix="/v1", tags=[tag], route_class=GuardedRoute, dependencies=checks)
 
 
 def open_router(tag: str) -> APIRouter:
