@@ -8,10 +8,9 @@ import numpy as np
 import onnx
 import torch
 from onnx import TensorProto, helper, numpy_helper
-from torch import Tensor, nn
+from torch import nn
 
 from adsum.errors import AdsumError
-from adsum.training.network import Xception5
 from adsum.vision.arrays import Floats, Pixels
 
 # Makes a callable of an ONNX graph, on the runtime that will serve it.
@@ -19,27 +18,6 @@ Load = Callable[[bytes], Callable[[Pixels], Floats]]
 
 # The largest error allowed in any output, as a share of that output's length.
 EXPORT_TOLERANCE = 0.01
-
-
-class Embedding(nn.Module):
-    """The network as it is served: one vector, whose length is the face's quality."""
-
-    def __init__(self, network: Xception5, crops: Pixels) -> None:
-        """Partly whitened over `crops`: a small network leans too much on sex, age and hair."""
-        super().__init__()
-        self.network = network.cpu().eval()
-        with torch.no_grad():
-            batches = torch.split(torch.from_numpy(crops), 64)
-            directions = torch.cat([network(batch)[0] for batch in batches])
-        variances, axes = torch.linalg.eigh(torch.cov(directions.T))
-        self.centre = nn.Buffer(directions.mean(0))
-        self.whitening = nn.Buffer(axes * (variances / variances.mean() + 0.1) ** -0.25 @ axes.T)
-
-    def forward(self, crops: Tensor) -> Tensor:
-        direction, quality = self.network(crops)
-        whitened = nn.functional.normalize((direction - self.centre) @ self.whitening)
-        embedding: Tensor = whitened * quality[:, None]
-        return embedding
 
 
 def export(network: nn.Module, crops: Pixels, load: Load) -> bytes:

@@ -10,13 +10,14 @@ import torch
 from adsum.errors import AdsumError
 from adsum.training.augment import classroom_view
 from adsum.training.dataset import Faces
-from adsum.training.export import Embedding, Load, export
+from adsum.training.embedding import Embedding
+from adsum.training.export import Load, export
 from adsum.training.network import INPUT_SIDE, Xception5
 from adsum.training.quantise import quantised
 from adsum.vision.manifest import ModelFile
 
 WEIGHTS_FILE = "weights.pt"
-CROPS_TO_WHITEN, CROPS_TO_QUANTISE = 6000, 512
+CROPS_TO_WHITEN, CROPS_TO_QUANTISE = 20_000, 512
 
 
 def write_graphs(
@@ -30,7 +31,8 @@ def write_graphs(
     state = network.state_dict().items()
     halved = {name: values.half() if values.ndim > 1 else values for name, values in state}
     torch.save(halved, folder / WEIGHTS_FILE)
-    exact = export(Embedding(network, crops), crops[:32], load)
+    served = Embedding(network, crops, people=len(set(faces.people[drawn])))
+    exact = export(served, crops[:32], load)
     small = quantised(exact, crops[:CROPS_TO_QUANTISE], load)
     return (
         _written(folder / "embedder.onnx", exact),
