@@ -6,9 +6,11 @@ INSTALL := $(BIN)/pip install --quiet --constraint requirements.lock
 # Compiling only the modules that run saves minutes, provided that the result is kept.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: install demo serve test lint bench faults proto migration lock
+.PHONY: install install-dev demo serve test lint bench faults proto migration lock
 
 install: $(VENV)/installed
+
+install-dev: $(VENV)/installed-dev
 
 demo: install
 	$(BIN)/adsum demo
@@ -16,9 +18,9 @@ demo: install
 serve: install
 	$(BIN)/adsum serve
 
-# One thread in each process, as idle ones would spin on the other's core.
+# One thread in each process, as idle ones would spin. The third fills the others' waits.
 test: $(VENV)/installed-dev
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 3 --dist loadfile $(ARGS)
 
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .
