@@ -17,7 +17,7 @@ from adsum.gateway.system.gauges import serving_metrics
 from adsum.logs import Formatter
 from tests.support.api import Course
 from tests.support.faces import class_photo
-from tests.support.processes import free_port, started, wait_until
+from tests.support.processes import free_port, run_adsum, started, wait_until
 from tests.support.programs import program
 from tests.support.uploads import HalfUpload
 
@@ -135,7 +135,8 @@ def test_the_doctor_names_each_fault_and_its_cure(install, doctor):
         assert [text.split()[0] for text in found.values()][:4] == ["ok"] * 4
         assert "ADSUM_SMTP_HOST" in found["mail"]
         api.runtime.store.delete(uuid.UUID(photo["id"]))
-    assert "FAIL 1 of 1 files are missing" in doctor(own)["store"]
+    # As a command, where only what it imports for itself is there.
+    assert "FAIL store     1 of 1 files are" in run_adsum("doctor", **own.environment).stdout
     broken = {"encryption_key": "x" * 32, "inference_address": f"127.0.0.1:{nowhere}"}
     found = doctor(own.but(**broken, smtp_host="127.0.0.1", smtp_port=nowhere))
     assert found["keys"].startswith("FAIL ADSUM_ENCRYPTION_KEY is not the key")

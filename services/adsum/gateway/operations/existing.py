@@ -7,6 +7,7 @@ from sqlalchemy import orm
 from sqlalchemy.exc import OperationalError
 
 from adsum.errors import AdsumError
+from adsum.gateway import features
 from adsum.gateway.kit.database import SQLITE_FILE, connect
 from adsum.gateway.kit.work import Runtime
 from adsum.gateway.migrations.upgrade import is_installed, require_current
@@ -26,6 +27,7 @@ class NotInstalledError(AdsumError):
 def existing_database(settings: GatewaySettings) -> Iterator[orm.Session]:
     if not settings.database_url and not (settings.data_dir / SQLITE_FILE).is_file():
         raise NotInstalledError(settings.data_dir)
+    features.modules("tables")
     engine = connect(settings)
     try:
         with orm.Session(engine) as db:
