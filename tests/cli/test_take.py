@@ -24,9 +24,14 @@ def take(folder, portraits="portraits", **settings):
 
 
 def test_take_writes_a_register_and_a_picture_and_leaves_a_real_database_alone(folder):
+    (folder / "portraits/4.jpg").write_bytes(portrait(3))
+    with (folder / "roster.csv").open("ab") as roster:
+        roster.write("005,Zoë Müller\n".encode("cp1252"))
     shutil.make_archive(folder / "portraits", "zip", folder / "portraits")
     result = take(folder, "portraits.zip", ADSUM_DATA_DIR=folder / "real")
     assert result.returncode == 0, result.stderr
+    assert "The roster has '004': check the leading zeros" in result.stderr
+    assert "line 6, note: The file is not Unicode" in result.stderr
     with (folder / "out/register.csv").open(encoding="utf-8-sig") as file:
         rows = {row["student_id"]: row for row in csv.DictReader(file)}
     assert {key: (row["status"], row["note"]) for key, row in rows.items()} == {
@@ -34,6 +39,7 @@ def test_take_writes_a_register_and_a_picture_and_leaves_a_real_database_alone(f
         "002": ("present", ""),
         "003": ("unconfirmed", ""),
         "004": ("unconfirmed", "no portrait"),
+        "005": ("unconfirmed", "no portrait"),
     }
     assert not rows["001"]["name"].startswith("=")
     with Image.open(folder / "out/1-class.annotated.jpg") as picture:

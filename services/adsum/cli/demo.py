@@ -5,7 +5,7 @@ from pathlib import Path
 import typer
 
 from adsum.cli.orl import compose_class, load_orl
-from adsum.cli.take import take_attendance
+from adsum.cli.take import about, take_attendance
 from adsum.gateway.attendance.rules import ATTENDED
 from adsum.gateway.kit.spreadsheets import csv_chunks
 from adsum.vision.decode import encode_jpeg
@@ -14,7 +14,8 @@ AWAY, VISITORS = 4, 2
 
 
 def run_demo(out: Path) -> None:
-    here = write_demo_class(out)
+    with about(out):
+        here = write_demo_class(out)
     typer.echo(
         "A class composed from the ORL database (Olivetti Research Laboratory):\n"
         f"{len(here)} students came, {AWAY} stayed away, and {VISITORS} strangers sat in.\n"

@@ -23,6 +23,7 @@ from adsum.gateway.photos.replies import photo_reply
 from adsum.gateway.photos.schemas import FaceReply
 from adsum.gateway.photos.service import add_photo
 from adsum.gateway.photos.views import stored_file
+from adsum.gateway.roster.files.sheet import ChoiceError
 from adsum.gateway.roster.importer import import_roster
 from adsum.gateway.roster.reader import read_roster
 from adsum.gateway.sessions.schemas import SessionCreate
@@ -48,26 +49,23 @@ def take_attendance(
 ) -> list[RecordReply]:
     with _scratch_gateway() as work:
         course = work.add(Course(code="class", name="class", timezone="UTC"))
-        with _about(roster):
-            imported = import_roster(work, course, read_roster(roster.read_bytes()))
-        for row in imported.skipped:
-            typer.echo(f"{roster}, line {row.line}, skipped: {row.reason}", err=True)
+        _import(work, course, roster)
         enrolled = _enrol(work, course, portraits)
         session = create_session(work, course, SessionCreate(starts_at=now()))
-        pictures, faces = {}, []
+        pictures, faces = {}, {}
         for number, path in enumerate(tqdm(photos, "Class photos", disable=None, leave=False), 1):
             picture, found = _read_class_photo(work, session, path)
             pictures[f"{number}-{path.stem}.annotated.jpg"] = picture
-            faces += found
+            faces |= {face.id: face for face in found}
         records = read_register(work, session).records
 
-    suggested = {face.student_id for face in faces if face.decision == Decision.SUGGESTED}
+    suggested = {face.student_id for face in faces.values() if face.decision == Decision.SUGGESTED}
     rows = [
         [record.student_id, record.name, record.status, _note(record, enrolled, suggested)]
         for record in records
     ]
     register = b"".join(csv_chunks([["student_id", "name", "status", "note"], *rows]))
-    with _about(out):
+    with about(out):
         out.mkdir(parents=True, exist_ok=True)
         for name, data in {"register.csv": register, **pictures}.items():
             (out / name).write_bytes(data)
@@ -91,17 +89,36 @@ def _scratch_gateway() -> Iterator[Work]:
 
 
 @contextmanager
-def _about(path: Path) -> Iterator[None]:
+def about(path: Path) -> Iterator[None]:
+    """Puts the file's name before any error."""
     try:
         yield
     except (AdsumError, OSError) as error:
         raise AdsumError(f"{path}: {getattr(error, 'strerror', error)}") from error
 
 
+def _import(work: Work, course: Course, roster: Path) -> None:
+    with about(roster):
+        try:
+            listed = read_roster(roster.read_bytes(), filename=roster.name)
+        except ChoiceError as error:
+            cure = (
+                "Put a header above the students, with `student_id` and `name` in it."
+                if "columns" in error.extensions
+                else "Save the one that you want as a file of its own."
+            )
+            raise AdsumError(f"{error.cause} {cure}") from error
+        imported = import_roster(work, course, listed)
+    for kind, remarks in ("skipped", imported.skipped), ("note", imported.notes):
+        for remark in remarks:
+            line = f", line {remark.line}" if remark.line else ""
+            typer.echo(f"{roster}{line}, {kind}: {remark.reason}", err=True)
+
+
 def _enrol(work: Work, course: Course, portraits: Path) -> set[str | None]:
     for student in work.db.scalars(select(Student)).all():
         set_consent(work, student, True)
-    with ExitStack() as stack, _about(portraits):
+    with ExitStack() as stack, about(portraits):
         if portraits.is_dir():
             files = archives.files_under(portraits)
         else:
@@ -119,7 +136,7 @@ def _enrol(work: Work, course: Course, portraits: Path) -> set[str | None]:
 def _read_class_photo(
     work: Work, session: ClassSession, path: Path
 ) -> tuple[bytes, list[FaceReply]]:
-    with _about(path):
+    with about(path):
         photo, _ = add_photo(work, session, path.read_bytes())
     faces = photo_reply(work, photo).faces
     labels = [Label(face.box, face.student_id, face.decision) for face in faces]

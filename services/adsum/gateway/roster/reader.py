@@ -77,7 +77,8 @@ def _from_sheets(sheets: list[Sheet], options: ReadOptions, filename: str) -> Ro
         chosen = [*filter(has_header, filled)] or filled or [Sheet("", [])]
     if len(chosen) != 1:
         names = [sheet.name for sheet in chosen or filled]
-        raise ChoiceError(f"Choose one sheet with ?part=, of {listed(names)}.", parts=names)
+        cause = f"The workbook has the sheets {listed(names)}."
+        raise ChoiceError(cause, "Choose one with ?part=.", parts=names)
     return _from_lines(iter(chosen[0].lines), options, filename)
 
 

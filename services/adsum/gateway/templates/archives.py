@@ -52,18 +52,26 @@ class Owners:
         self._spellings = defaultdict(list)
         for student_id in student_ids:
             self._spellings[_folded(student_id)].append(student_id)
+        self._unpadded = {_folded(each).lstrip("0"): each for each in student_ids}
 
     def of(self, name: str) -> str:
         found = {owner for label in _labels(name) for owner in self._named(label)}
         if not found:
             raise InvalidError(
                 "Neither its name nor its folder's is the id of a student on the roster."
+                + self._hint(name)
             )
         if len(found) > 1:
             raise InvalidError(
                 f"Its name and folder fit several students: {', '.join(sorted(found))}."
             )
         return found.pop()
+
+    def _hint(self, name: str) -> str:
+        """Only a hint, as `0123` may be another student than `123`."""
+        near = (self._unpadded.get(_folded(label).lstrip("0")) for label in _labels(name) if label)
+        student_id = next(filter(None, near), None)
+        return f" The roster has {student_id!r}: check the leading zeros." if student_id else ""
 
     def _named(self, label: str) -> list[str]:
         alike = self._spellings.get(_folded(label), [])

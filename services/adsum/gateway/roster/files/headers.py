@@ -135,7 +135,7 @@ def layout_of(header: Line, early: list[Line], options: ReadOptions, filename: s
     if not (has_id and has_name):
         missing = " or ".join(["the students' ids"] * (not has_id) + ["names"] * (not has_name))
         raise ChoiceError(
-            f"No column was recognised as {missing}. The columns found are {listed(headers)}. "
+            f"No column was recognised as {missing}. The columns found are {listed(headers)}.",
             "Say which is which, as in ?student_id=COLUMN&name=COLUMN.",
             columns=headers,
         )

@@ -117,7 +117,8 @@ def _chosen_classes(bundle: Bundle, parts: list[str], course_code: str) -> dict[
         if not named:
             problem = f"has no class {part!r}" if parts else "holds several classes"
             raise ChoiceError(
-                f"The zip {problem}. Choose one or more with ?part=, of {listed(labels.values())}.",
+                f"The zip {problem}. Its classes are {listed(labels.values())}.",
+                "Choose one or more with ?part=.",
                 parts=list(labels.values()),
             )
         chosen |= named

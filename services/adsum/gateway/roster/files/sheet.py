@@ -30,9 +30,10 @@ class Sheet(NamedTuple):
 class ChoiceError(InvalidError):
     """The caller has to choose. The problem document lists what from."""
 
-    def __init__(self, detail: str, **choices: list[str]) -> None:
-        super().__init__(detail)
-        self.extensions = choices
+    def __init__(self, cause: str, how: str = "", **choices: list[str]) -> None:
+        """`how` is for a caller of the API."""
+        super().__init__(f"{cause} {how}".strip())
+        self.cause, self.extensions = cause, choices
 
 
 def too_many_rows() -> TooLargeError:
