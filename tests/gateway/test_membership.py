@@ -2,10 +2,14 @@
 
 import csv
 import io
+from uuid import UUID
 
 import pytest
 
+from adsum.gateway.roster.tables import Membership
+from adsum.gateway.sessions.tables import ClassSession
 from tests.support.api import Course
+from tests.support.review import age
 
 P, E, A, U = "present", "excused", "absent", "unconfirmed"
 
@@ -75,6 +79,32 @@ def test_a_late_joiner_is_not_absent_from_sessions_already_closed(course):
     assert before.statuses()[3] is None
     held(course, "2027-01-12", 3)
     assert course.rates()[course.ids[3]] == 100
+
+
+def left_open_a_week(gateway, course):
+    session = course.session("2020-01-13T09:00")
+    age(gateway, ClassSession.roster_until, 7, ClassSession.id == UUID(session.id))
+    age(gateway, Membership.created_at, 7, Membership.course_id == UUID(course.id))
+    return session
+
+
+def test_a_session_left_open_keeps_the_roster_that_it_was_held_with(gateway, course):
+    session, (leaver, *_) = left_open_a_week(gateway, course), course.ids
+    session.mark(0, P)
+    course.ids.append(f"{leaver}-late")
+    course.api.call("POST", f"{course.path}/roster", file=f"id,name\n{course.ids[3]},L".encode())
+    course.api.call("DELETE", f"{course.path}/students/{leaver}")
+    course.api.call("PATCH", session.path, {"starts_at": "2020-01-13T09:00", "title": "Cells"})
+    session.do("close")
+    assert session.statuses() == [P, A, A, None]
+    assert course.rates()[leaver] == 100
+
+
+def test_a_session_held_before_the_first_roster_takes_it(gateway, api):
+    course = Course(api, students=0)
+    session = left_open_a_week(gateway, course)
+    api.call("POST", f"{course.path}/roster", file=f"id,name\n{course.id},A".encode())
+    assert list(session.records()) == [course.id]
 
 
 def test_a_student_who_leaves_keeps_their_history(course):

@@ -14,6 +14,7 @@ from adsum.gateway.kit.problems import InvalidError
 from adsum.gateway.kit.work import Work
 from adsum.gateway.leave.service import apply_leave
 from adsum.gateway.roster.directory import Directory
+from adsum.gateway.roster.expected import await_first_roster
 from adsum.gateway.roster.people import People, Person
 from adsum.gateway.roster.rows import Roster
 from adsum.gateway.roster.schemas import ImportReply
@@ -55,6 +56,7 @@ def import_roster(
                 plan.remove_if_unlisted(student.pk, student.student_id)
     if not dry_run:
         people.save()
+        await_first_roster(work, course)
         plan.save()
         apply_leave(work, ClassSession.course_id == course.id)
     return ImportReply(

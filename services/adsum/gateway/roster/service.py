@@ -9,6 +9,7 @@ from adsum.gateway.kit.problems import ConflictError, NotFoundError
 from adsum.gateway.kit.work import Work
 from adsum.gateway.leave.service import apply_leave
 from adsum.gateway.roster.directory import SOMEONE_ELSE, Directory
+from adsum.gateway.roster.expected import await_first_roster
 from adsum.gateway.roster.rows import Roster, Row
 from adsum.gateway.roster.schemas import MemberCreate, MembershipBody
 from adsum.gateway.roster.tables import Membership
@@ -47,6 +48,7 @@ def add_member(work: Work, course: Course, body: MemberCreate) -> Membership:
     )  # fmt: skip
     if work.db.scalar(standing.limit(1)):
         raise ConflictError(f"{body.student_id!r} is already on the roster.")
+    await_first_roster(work, course)
     return set_membership(work, Membership(course_id=course.id, student=student), body)
 
 

@@ -1,4 +1,4 @@
-from datetime import UTC, datetime
+from datetime import datetime
 from functools import partial
 
 from sqlalchemy import ColumnElement, delete, select
@@ -21,7 +21,7 @@ from adsum.gateway.timetables.tables import Timetable
 
 def create_session(work: Work, course: Course, body: SessionCreate) -> ClassSession:
     check_section(work, course.id, body.section_id)
-    session = ClassSession(course=course, **body.model_dump())
+    session = ClassSession(course=course, **body.model_dump(exclude={"starts_at"}))
     _start_at(session, body.starts_at)
     work.add(session)
     apply_leave(work, ClassSession.id == session.id)
@@ -31,9 +31,9 @@ def create_session(work: Work, course: Course, body: SessionCreate) -> ClassSess
 def update_session(work: Work, session: ClassSession, body: SessionUpdate) -> None:
     work.lock(session)
     check_section(work, session.course_id, body.section_id)
-    with work.db.no_autoflush:
-        body.apply_to(session, patch=True)
-        _start_at(session, session.starts_at)
+    for name, value in body.model_dump(exclude_unset=True, exclude={"starts_at"}).items():
+        setattr(session, name, value)
+    _start_at(session, body.starts_at or session.starts_at)
     session.edited = True
     settle(work, session)
 
@@ -97,4 +97,5 @@ def _start_at(session: ClassSession, moment: datetime) -> None:
                 f"starts_at: the clocks change in {course.timezone} at {moment:%Y-%m-%d %H:%M}, so "
                 "that time happens twice or not at all. Give it with an offset."
             )
-    session.starts_at, session.held_on = moment.astimezone(UTC), course.day_of(moment)
+    session.start_at(moment)
+    session.held_on = course.day_of(moment)

@@ -1,4 +1,4 @@
-from datetime import date, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from enum import StrEnum
 from uuid import UUID
 
@@ -6,7 +6,10 @@ from sqlalchemy import Index, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from adsum.gateway.courses.tables import Course
-from adsum.gateway.kit.database import Id, Table, belongs_to
+from adsum.gateway.kit.database import Id, Table, belongs_to, now
+
+# Time to add a student who was in the room and not yet on the roster.
+ROSTER_GRACE = timedelta(days=1)
 
 
 class State(StrEnum):
@@ -34,6 +37,8 @@ class ClassSession(Table):
     held_on: Mapped[date] = mapped_column(index=True)
     state: Mapped[State] = mapped_column(default=State.OPEN)
     first_closed_at: Mapped[datetime | None]
+    # Changes to the roster reach it until then, or until it is first closed.
+    roster_until: Mapped[datetime | None]
     # The end of its claiming round.
     claims_until: Mapped[datetime | None]
     timetable_id: Mapped[UUID | None] = belongs_to("timetables", "SET NULL", index=False)
@@ -50,3 +55,9 @@ class ClassSession(Table):
     @property
     def ends_at(self) -> datetime:
         return self.starts_at + timedelta(minutes=self.minutes)
+
+    def start_at(self, moment: datetime) -> None:
+        if moment.astimezone(UTC) != self.starts_at:
+            self.starts_at = moment.astimezone(UTC)
+            # One that is entered after the event takes the roster as it then is.
+            self.roster_until = max(self.starts_at, now()) + ROSTER_GRACE

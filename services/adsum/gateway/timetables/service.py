@@ -1,7 +1,7 @@
 """Keeps the sessions of a timetable in step with it."""
 
 from collections.abc import Iterable
-from datetime import UTC, date, datetime, timedelta
+from datetime import date, datetime, timedelta
 
 from sqlalchemy import ColumnElement, and_, exists, or_, select
 
@@ -68,7 +68,8 @@ def _follow(session: ClassSession, timetable: Timetable, course: Course) -> None
     assert session.timetabled_on
     # Each day is set on the course's own clock, so 09:00 stays 09:00 when the clocks change.
     local = datetime.combine(session.timetabled_on, timetable.start_time, course.zone)
-    session.starts_at, session.held_on = local.astimezone(UTC), session.timetabled_on
+    session.start_at(local)
+    session.held_on = session.timetabled_on
     session.minutes, session.title = timetable.minutes, timetable.title
     session.section_id = timetable.section_id
 

@@ -652,6 +652,7 @@ def upgrade() -> None:
         sa.Column("held_on", sa.Date(), nullable=False),
         sa.Column("state", sa.String(20), nullable=False),
         sa.Column("first_closed_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("roster_until", sa.DateTime(timezone=True), nullable=True),
         sa.Column("claims_until", sa.DateTime(timezone=True), nullable=True),
         sa.Column("timetable_id", sa.Uuid(), nullable=True),
         sa.Column("timetabled_on", sa.Date(), nullable=True),
