@@ -141,7 +141,10 @@ def test_unknown_headers_are_listed_and_can_be_mapped():
     text = f"My class\nCode;Who;Email\n{BODY.replace(',', ';')}"
     error = refusal(text)
     assert "'Code', 'Who', 'Email'" in str(error)
-    assert error.extensions == {"columns": ["Code", "Who", "Email"]}
+    assert error.extensions == {
+        "columns": ["Code", "Who", "Email"],
+        "recognised": {"email": "Email"},
+    }
     assert students(text, student_id="code", name="Who") == CLEAN
     assert students(text, student_id="1", name="2") == CLEAN
     assert students(text, student_id="1", name="2", email="")[0][2] is None

@@ -30,7 +30,7 @@ def test_a_course_is_set_up_from_nothing(api, phone):
     phone.check("course-new")
     phone.tap("Create course", "Import a roster")
 
-    roster = f"Alpha;Beta\n{ids[0]};Student 1\n{ids[1]};{MARKUP}\n"
+    roster = f"Alpha;Beta;Email\n{ids[0]};Student 1\n{ids[1]};{MARKUP}\n"
     phone.field("Roster file").set_input_files(file_of(roster.encode(), "roster.csv"))
     phone.tap("Preview")
     phone.fill({"Student id": "Alpha", "Full name": "Beta"})
@@ -38,6 +38,7 @@ def test_a_course_is_set_up_from_nothing(api, phone):
     phone.check("roster-columns")
     phone.tap("Preview")
     phone.sees("Nothing has changed yet.")
+    phone.sees("Email from “Email”")
     phone.check("roster-preview")
     (course,) = owner.items("/courses")
     path = f"/courses/{course['id']}"

@@ -138,6 +138,7 @@ def layout_of(header: Line, early: list[Line], options: ReadOptions, filename: s
             f"No column was recognised as {missing}. The columns found are {listed(headers)}.",
             "Say which is which, as in ?student_id=COLUMN&name=COLUMN.",
             columns=headers,
+            recognised={field: headers[columns[field]] for field in _MAPPED if field in columns},
         )
     used = {keys[i]: i for field, i in columns.items() if field in _MAPPED and keys[i]}
     twins = {i: used[each] for i, each in enumerate(keys) if used.get(each, i) != i}

@@ -30,7 +30,7 @@ class Sheet(NamedTuple):
 class ChoiceError(InvalidError):
     """The caller has to choose. The problem document lists what from."""
 
-    def __init__(self, cause: str, how: str = "", **choices: list[str]) -> None:
+    def __init__(self, cause: str, how: str = "", **choices: object) -> None:
         """`how` is for a caller of the API."""
         super().__init__(f"{cause} {how}".strip())
         self.cause, self.extensions = cause, choices

@@ -71,8 +71,9 @@ export async function importRoster(course) {
           }),
         );
       } catch (error) {
-        const { columns, parts } = error.document ?? {};
-        if (columns?.length) mapColumns(columns, options, again, error.message);
+        const { columns, parts, recognised = {} } = error.document ?? {};
+        const known = numbered({ columns: recognised, headers: columns });
+        if (columns?.length) mapColumns(columns, { ...known, ...options }, again, error.message);
         else if (parts?.length) choosePart(parts, again, error.message);
         else throw error;
       }

@@ -87,7 +87,7 @@ function portraitNote(review) {
   const who =
     missing.length > 3
       ? count(missing.length, "student")
-      : missing.map((student) => student.name).join(", ");
+      : new Intl.ListFormat("en-GB").format(missing.map((student) => student.name));
   const mayClaim = review.unnamed.length > 0 && !isClaiming(review);
   return note(
     "info",
