@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from uuid import UUID
 
 import typer
 from pydantic import SecretStr
@@ -52,7 +53,8 @@ def take_attendance(
         _import(work, course, roster)
         enrolled = _enrol(work, course, portraits)
         session = create_session(work, course, SessionCreate(starts_at=now()))
-        pictures, faces = {}, {}
+        pictures: dict[str, bytes] = {}
+        faces: dict[UUID, FaceReply] = {}
         for number, path in enumerate(tqdm(photos, "Class photos", disable=None, leave=False), 1):
             picture, found = _read_class_photo(work, session, path)
             pictures[f"{number}-{path.stem}.annotated.jpg"] = picture
