@@ -2,6 +2,8 @@
 
 import io
 import json
+import os
+import subprocess
 import zipfile
 from uuid import UUID
 
@@ -58,12 +60,17 @@ def publish(course, gateway):
         work.db.execute(delete(Notice).where(Notice.version > 1))
 
 
-def test_withdrawal_erases_at_once_and_leaves_attendance(course):
+def test_withdrawal_erases_at_once_and_leaves_attendance(course, gateway):
     student, session = accounts.student(course), course.session()
     face = session.photograph(0)["faces"][0]
     session.name(face, 0)
     student.call("PUT", "/me/selfies/front", file=portrait(0))
+    with gateway.runtime.work() as work:
+        crop = work.db.scalar(select(Selfie.crop).where(of(course, Selfie)))
     assert consent(student, False)["state"] == "withdrawn"
+    # Closing the file in this process would drop the gateway's locks on it.
+    files = list(gateway.runtime.settings.data_dir.glob("adsum.sqlite3*"))
+    assert crop[40:80] not in subprocess.check_output(["cat", os.devnull, *files])
     assert student.call("GET", "/me/selfies") == {"enrolled": False, "items": []}
     course.api.call("POST", f"{session.path}/undo")
     assert (template_counts(course)[0], session.statuses()[0]) == (0, P)

@@ -3,6 +3,7 @@
 import sqlite3
 import uuid
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import UTC, datetime
 from enum import Enum as PythonEnum
 from itertools import islice
@@ -20,6 +21,7 @@ REQUEST_CONNECTIONS = 20
 
 SQLITE_FILE = "adsum.sqlite3"
 
+_PATIENCE = "busy_timeout=60000"
 _TURN = int.from_bytes(b"adsum")
 # A server that has vanished then fails a request in seconds, not after TCP's quarter of an hour.
 _POSTGRES_TIMEOUTS = {"connect_timeout": "5", "keepalives_idle": "10", "tcp_user_timeout": "20000"}
@@ -107,8 +109,24 @@ def connect(settings: GatewaySettings) -> sa.Engine:
 
 def _configure_sqlite(connection: sqlite3.Connection, _: object) -> None:
     # `secure_delete` overwrites erased face data instead of leaving it in free pages.
-    for pragma in ("busy_timeout=60000", "journal_mode=WAL", "foreign_keys=ON", "secure_delete=ON"):
+    for pragma in (_PATIENCE, "journal_mode=WAL", "foreign_keys=ON", "secure_delete=ON"):
         connection.execute(f"PRAGMA {pragma}")
+
+
+def empty_journal(engine: sa.Engine) -> None:
+    """SQLite keeps erased rows in its file and its write-ahead log until the log is emptied.
+
+    A long reader, such as a backup, prevents it. The hourly purge then tries again.
+    """
+    if engine.dialect.name != "sqlite":
+        return
+    with suppress(sa.exc.OperationalError), engine.connect() as connection:
+        # Writers wait for as long as this does.
+        connection.exec_driver_sql("PRAGMA busy_timeout=2000")
+        try:
+            connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").all()
+        finally:
+            connection.exec_driver_sql(f"PRAGMA {_PATIENCE}")
 
 
 def take_turn(connection: sa.Connection) -> None:

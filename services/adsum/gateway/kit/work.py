@@ -12,7 +12,7 @@ from sqlalchemy import orm
 
 from adsum.gateway.kit.access import SYSTEM, Caller, Permission
 from adsum.gateway.kit.cipher import Cipher
-from adsum.gateway.kit.database import Table, lock
+from adsum.gateway.kit.database import Table, empty_journal, lock
 from adsum.gateway.kit.memory import PixelBudget
 from adsum.gateway.kit.networks import Networks
 from adsum.gateway.kit.problems import NotFoundError
@@ -46,6 +46,9 @@ class Runtime:
     pixels: PixelBudget = field(default_factory=PixelBudget)
     # For the parts of one request that run side by side.
     threads: ThreadPoolExecutor = field(default_factory=ThreadPoolExecutor)
+
+    def empty_journal(self) -> None:
+        empty_journal(self.engine)
 
     @contextmanager
     def work(self, caller: Caller = SYSTEM) -> Iterator["Work"]:
@@ -86,6 +89,11 @@ class Work:
         self.db.add(row)
         self.db.flush()
         return row
+
+    def leave_no_trace(self) -> None:
+        """Once this commits, what it erased leaves the database's files too."""
+        if self.runtime.empty_journal not in self.after_commit:
+            self.after_commit.append(self.runtime.empty_journal)
 
     def lock(self, row: Table) -> None:
         if not lock(self.db, row):

@@ -53,6 +53,7 @@ def purge(runtime: Runtime, moment: datetime) -> None:
             if held and work.db.scalar(select(Student.id).filter_by(id=student_pk).where(lapsed)):
                 erase_face_data(work, held[0])
                 record(work, Kind.DELETION, "purge_templates", student_pk=student_pk)
+    runtime.empty_journal()
 
 
 def purge_photo(work: Work, photo_id: UUID, moment: datetime) -> None:

@@ -58,7 +58,10 @@ def erase_face_data(work: Work, student: Student) -> None:
         if face.proposed_pk == student.id and not marks_them:
             face.propose(*NOBODY)
     for table in (Template, Selfie):
-        work.db.execute(delete(table).filter_by(student_pk=student.id))
+        if work.db.scalars(
+            delete(table).filter_by(student_pk=student.id).returning(table.id)
+        ).all():
+            work.leave_no_trace()
 
 
 def standing(work: Work, student: Student) -> ConsentStanding:

@@ -56,6 +56,7 @@ def delete_student(work: Work, student: Student) -> None:
         face.show(None, Decision.UNKNOWN, 0)
     work.db.flush()
     work.db.delete(student)
+    work.leave_no_trace()
 
 
 def _check_free(work: Work, student_id: str) -> None:
