@@ -110,6 +110,8 @@ def test_a_new_notice_pauses_matching_until_it_is_agreed_to(course, gateway, pub
         age(gateway, Notice.published_at, days, Notice.version == 3)
         purge_expired(gateway.runtime)
         assert template_counts(course) == left
+    assert publish("Another purpose.", True) == 4
+    assert student.call("GET", "/me/consent")["state"] == "outdated"
 
 
 def test_purging_a_photo_changes_no_record_and_leaves_nothing_of_a_stranger(course, gateway):

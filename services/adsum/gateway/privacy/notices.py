@@ -1,6 +1,6 @@
 """The versions of the notice."""
 
-from sqlalchemy import select, update
+from sqlalchemy import exists, select, update
 
 from adsum.gateway.kit.database import insert_new, lock_all
 from adsum.gateway.kit.work import Work
@@ -50,9 +50,12 @@ def hold_notice(work: Work) -> Notice:
 
 
 def publish_notice(work: Work, body: NoticeBody) -> Notice:
-    """Publishing the current text again changes nothing, so that a retry is harmless."""
+    """A retry is harmless. The same text can ask for consent anew, as when a period grows."""
     current = hold_notice(work)
-    if current.text == body.text and current.needs_new_consent >= body.needs_new_consent:
+    asked_already = current.needs_new_consent and not work.db.scalar(
+        select(exists().where(Student.consents))
+    )
+    if current.text == body.text and (asked_already or not body.needs_new_consent):
         return current
     if body.needs_new_consent:
         work.db.execute(update(Student).where(Student.consents).values(consents=False))
