@@ -124,14 +124,17 @@ def test_a_student_sees_a_photo_only_while_a_dispute_is_open_to_them(course, gat
     assert not sees_photo(absent, missed)
 
 
-@pytest.mark.parametrize(("given", "status"), [({}, E), ({"status": L}, L)])
+@pytest.mark.parametrize(
+    ("meanwhile", "given", "status"), [(A, {}, E), (A, {"status": L}, L), (P, {}, P)]
+)
 def test_an_accepted_reason_excuses_unless_the_teacher_says_otherwise(
-    course, missed, given, status
+    course, missed, meanwhile, given, status
 ):
     student = accounts.student(course)
     first, second = (claim(student, missed, reason=reason) for reason in ("Ill.", "In hospital."))
     course.api.refusal(404, "POST", f"/claims/{first['id']}/accept", given)
     student.refusal(422, "PUT", f"/me{missed.path}/claim", {"reason": " "})
+    missed.mark(0, meanwhile)
     course.api.call("POST", f"/claims/{second['id']}/accept", given)
     assert missed.statuses()[0] == status
 

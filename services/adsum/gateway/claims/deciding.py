@@ -5,7 +5,8 @@ from uuid import UUID
 
 from sqlalchemy import select
 
-from adsum.gateway.attendance.rules import Status
+from adsum.gateway.attendance.rules import ATTENDED, Status
+from adsum.gateway.attendance.tables import Record
 from adsum.gateway.claims.conflicts import conflicts
 from adsum.gateway.claims.letters import tell_of_decision
 from adsum.gateway.claims.schemas import AcceptBody, AcceptedReply, ClaimReply, OwnClaim, Skipped
@@ -24,7 +25,7 @@ def accept(work: Work, claim: Claim, body: AcceptBody) -> None:
     """Also one that is in conflict: the face then leaves whoever had it."""
     with step(work, claim.session, f"Accept a {claim.kind}") as editing:
         _hold(work, claim)
-        _grant(editing, claim, body.status)
+        _grant(work, editing, claim, body.status)
         _close(work, editing, claim, ClaimState.ACCEPTED, body.answer)
 
 
@@ -44,7 +45,7 @@ def accept_all(work: Work, session: ClassSession, ids: Collection[UUID]) -> Acce
                 problems[claim.id] = problem
             else:
                 del problems[claim.id]
-                _grant(editing, claim, None)
+                _grant(work, editing, claim, None)
                 _close(work, editing, claim, ClaimState.ACCEPTED, "")
     skipped = [Skipped(id=key, problem=problem) for key, problem in problems.items()]
     return AcceptedReply(accepted=editing.difference.claims, skipped=skipped)
@@ -84,15 +85,22 @@ def _obstacle(work: Work, claim: Claim) -> str | None:
     return None
 
 
-def _grant(editing: Editing, claim: Claim, status: Status | None) -> None:
+def _grant(work: Work, editing: Editing, claim: Claim, status: Status | None) -> None:
     if claim.photo_id and claim.box:
         faces = editing.faces(claim.photo_id)
         face = faces.faces.get(claim.face_id) if claim.face_id else None
         faces.name(face if face and not face.removed else faces.draw(claim.box), claim.student_pk)
-    else:  # Only a reason; or the photo has gone, and the teacher takes the student's word.
+    elif not _attended(work, claim):
+        # Only a reason; or the photo has gone, and the teacher takes the student's word.
         status = status or (Status.PRESENT if claim.was_there else Status.EXCUSED)
     if status:
         editing.mark(claim.student_pk, status)
+
+
+def _attended(work: Work, claim: Claim) -> bool:
+    """They may have been found, or marked, while the claim waited."""
+    record = work.db.get(Record, (claim.session_id, claim.student_pk))
+    return record is not None and record.status in ATTENDED
 
 
 def _close(work: Work, editing: Editing, claim: Claim, state: ClaimState, answer: str) -> None:

@@ -38,7 +38,9 @@ class DeclineBody(Body):
 
 class AcceptBody(DeclineBody):
     status: Literal[Status.PRESENT, Status.LATE, Status.EXCUSED] | None = Field(
-        None, description="Left out: their face is named or, with only a reason, they are excused."
+        None,
+        description="Left out: their face is named or, with only a reason, they are excused "
+        "unless they are marked as there by now.",
     )
 
 
