@@ -1,5 +1,6 @@
 """A student's own record, disputes and claiming rounds."""
 
+from datetime import UTC, datetime
 from uuid import UUID
 
 import pytest
@@ -41,11 +42,11 @@ def test_an_absent_student_follows_an_email_picks_their_face_and_is_accepted(
     course, gateway, monkeypatch
 ):
     monkeypatch.setattr(gateway.runtime.settings, "absence_mail_minutes", 0)
-    session, address = course.session(), f"{course.ids[0]}@example.edu"
+    session, address = course.session("2099-01-05T09:00"), f"{course.ids[0]}@example.edu"
     session.photo = session.photograph(1, 9)
     session.do("close")
     text = accounts.mails_to(gateway, address, about="absent")[0].get_content()
-    assert "Biology on Monday 11 January 2027 at 09:00" in text
+    assert "Biology on Monday 5 January 2099 at 09:00" in text
     assert f"next=/me{session.path}" in text
     student = accounts.follow(gateway.url, text)
 
@@ -84,7 +85,7 @@ def test_an_email_waits_for_second_thoughts_and_pending_photos_and_goes_once(
         catch_up_on_absentees(gateway.runtime)
         return [sent.count(f"{each}@example.edu") for each in course.ids]
 
-    session, sent = course.session(), []
+    session, sent = course.session(datetime.now(UTC).isoformat()), []
     monkeypatch.setattr(
         "adsum.gateway.claims.letters.send_mail", lambda work, to, *_: sent.append(to)
     )
@@ -96,10 +97,15 @@ def test_an_email_waits_for_second_thoughts_and_pending_photos_and_goes_once(
         photo = session.photograph(1)
     assert told() == [0] * 4
     course.api.call("DELETE", f"/photos/{photo['id']}")
-    assert told() == [0, 1, 1, 1]
+    (mistake,) = course.api.items(f"{course.path}/memberships", student_id=course.ids[3])
+    course.api.call("DELETE", f"/memberships/{mistake['id']}")
+    assert told() == [0, 1, 1, 0]
     session.do("reopen")
     session.do("close")
-    assert told() == [0, 1, 1, 1]
+    assert told() == [0, 1, 1, 0]
+    session = course.session("2020-01-06T09:00")
+    session.do("close")
+    assert told() == [0, 1, 1, 0]
 
 
 def test_a_student_sees_a_photo_only_while_a_dispute_is_open_to_them(course, gateway, missed):

@@ -3,6 +3,7 @@
 import io
 import re
 import zipfile
+from datetime import UTC, datetime
 
 import pytest
 from playwright.sync_api import expect
@@ -54,7 +55,7 @@ def test_an_absence_is_disputed_from_the_email(api, gateway, new_phone, monkeypa
     monkeypatch.setattr(gateway.runtime.settings, "absence_mail_minutes", 0)
     course = Course(api, enrol=False)
     course.enrol(1)
-    session = course.session()
+    session = course.session(datetime.now(UTC).isoformat())
     session.photograph(0, 1)
     session.do("close")
 

@@ -5,7 +5,7 @@ from uuid import UUID
 from sqlalchemy import ColumnElement, and_, exists, select
 
 from adsum.gateway.attendance.events import Change, on_records_changed
-from adsum.gateway.attendance.rules import Status
+from adsum.gateway.attendance.rules import BY_DEFAULT, Status
 from adsum.gateway.attendance.service import count_pending
 from adsum.gateway.attendance.tables import Record
 from adsum.gateway.claims.letters import tell_of_absence
@@ -14,9 +14,14 @@ from adsum.gateway.claims.windows import dispute_deadline
 from adsum.gateway.kit.database import lock_all, now
 from adsum.gateway.kit.jobs import task
 from adsum.gateway.kit.work import Runtime, Work
+from adsum.gateway.roster.expected import membership_covers_session
+from adsum.gateway.roster.tables import Membership
 from adsum.gateway.sessions.tables import ClassSession, State
 from adsum.gateway.settings import GatewaySettings
 from adsum.gateway.students.tables import Student
+
+# An older session is being imported or tidied up, and is no news to its students.
+_RECENT = timedelta(days=14)
 
 
 @on_records_changed
@@ -64,9 +69,19 @@ def _to_be_told(settings: GatewaySettings) -> ColumnElement[bool]:
         Claim.student_pk == Record.student_pk,
         Claim.kind == ClaimKind.DISPUTE,
     )
+    # The roster may have been corrected since the session was closed.
+    expected = exists().where(
+        Membership.student_pk == Record.student_pk, membership_covers_session()
+    )
+    concerns_them = exists().where(
+        ClassSession.id == Record.session_id,
+        ClassSession.starts_at > now() - _RECENT,
+        Record.source.not_in(BY_DEFAULT) | expected.correlate(Record, ClassSession),
+    )
     return and_(
         Record.absent_since > now() - timedelta(days=settings.dispute_days),
         Record.absent_since <= now() - timedelta(minutes=settings.absence_mail_minutes),
         Record.told_at.is_(None),
         ~disputed,
+        concerns_them,
     )
