@@ -223,3 +223,9 @@ def test_no_match_counts_until_enough_people_confirm_it(course, gateway, monkeyp
     assert (session.statuses()[0], len(templates(course, 0))) == (P, 2)
     renamed = session.name(face, 1)
     assert (renamed["confirmations"], session.statuses()[1]) == (1, P if needed == 1 else U)
+
+    lab = course.api.call("POST", f"{course.path}/sections", {"name": "Lab"})["id"]
+    visited = course.session(section_id=lab)
+    visited.name(visited.photograph(0)["faces"][0], 0)
+    waiting = course.api.call("GET", f"{visited.path}/attendance")["open_suggestions"]
+    assert (visited.statuses()[0], waiting) == ((P, 0) if needed == 1 else (U, 1))

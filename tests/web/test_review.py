@@ -108,6 +108,26 @@ def test_a_course_with_no_portraits_is_named_drawn_and_marked_by_hand(api, phone
     phone.check("review-history")
 
 
+def test_visitors_from_another_section_are_found_and_named_or_marked(api, phone):
+    course = Course(api, students=3, enrol=False)
+    lab = api.call("POST", f"{course.path}/sections", {"name": "Lab"})["id"]
+    own = {"student_id": course.ids[0], "name": name_of(course, 0), "section_id": lab}
+    api.call("POST", f"{course.path}/students", own)
+    session = course.session(section_id=lab)
+    session.photograph(1)
+    phone.sign_in(api, teacher(course), session.path)
+    phone.tap("Name face 1")
+    phone.field("Search the class").fill(course.ids[1])
+    phone.tap_row(name_of(course, 1))
+    phone.sees(f"Confirmed {name_of(course, 1)}.")
+    phone.field("Find a student").fill("student")
+    phone.sees("Others on the course")
+    phone.check("review-visitors")
+    phone.tap(f"Mark {name_of(course, 2)} present")
+    phone.sees("2 of 3 here")
+    assert session.statuses() == ["unconfirmed", "present", "present"]
+
+
 def test_photos_add_up_and_carry_their_flags_and_advice(api, course, phone):
     session, reused = course.session(), class_photo(0, 1, taken_at="2027-01-04 09:00:00")
     course.session("2027-01-04T09:00").upload(reused)

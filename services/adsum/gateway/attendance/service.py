@@ -18,19 +18,22 @@ def read_register(work: Work, session: ClassSession) -> RegisterReply:
     """Everyone expected, and anyone else who was seen or marked, such as a guest from a section."""
     in_session = Record.session_id == session.id
     noted = select(Record.student_pk).where(in_session, Record.source.not_in(BY_DEFAULT))
-    rows = work.db.execute(
-        select(Student.id, Student.student_id, Student.name, Record.status, Record.source)
-        .outerjoin(Record, in_session & (Record.student_pk == Student.id))
-        .where(Student.id.in_(union(expected_at(session), noted)))
-        .order_by(Student.student_id)
-    )
-    records = {row.id: _reply(*row[1:]) for row in rows}
-    suggested = work.db.scalars(
+    suggested = (
         select(Face.student_pk)
         .join(Face.photo)
         .where(Photo.session_id == session.id, Face.decision == Decision.SUGGESTED)
     )
-    waiting = {pk for pk in suggested if pk in records and records[pk].source in BY_DEFAULT}
+    # One person has named such a guest, and a second has yet to confirm it.
+    named = suggested.where(Face.decided_at.is_not(None))
+    rows = work.db.execute(
+        select(Student.id, Student.student_id, Student.name, Record.status, Record.source)
+        .outerjoin(Record, in_session & (Record.student_pk == Student.id))
+        .where(Student.id.in_(union(expected_at(session), noted, named)))
+        .order_by(Student.student_id)
+    )
+    records = {row.id: _reply(*row[1:]) for row in rows}
+    unmarked = {pk for pk, record in records.items() if record.source in BY_DEFAULT}
+    waiting = unmarked.intersection(work.db.scalars(suggested))
     return RegisterReply(
         state=session.state,
         open_suggestions=len(waiting),

@@ -174,14 +174,15 @@ export const searchBox = (label, onSearch) =>
     oninput: (event) => onSearch(event.target.value),
   });
 
-/** A list with a search box over it. */
-export function searchable(label, items, textOf, drawRow) {
-  const results = h("div");
+/** A list with a search box over it. `more` gives what a search shows under the list. */
+export function searchable(label, items, textOf, drawRow, { none = "Nobody matches.", more } = {}) {
+  const results = h("div.stack");
   const show = (search) => {
     const found = items.filter((item) => matches(search, textOf(item)));
     fill(
       results,
-      inParts(found, (part) => list(part.map(drawRow), "Nobody matches."), 25),
+      inParts(found, (part) => list(part.map(drawRow), none), 25),
+      more?.(search),
     );
   };
   show("");

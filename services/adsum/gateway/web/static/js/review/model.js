@@ -12,6 +12,7 @@ export class Review {
   #asked = 0;
   #shown = 0;
   #poll;
+  #rosterRequest;
   onChange = () => {};
   // How much of each long list is on the page.
   unfolded = { suggestions: {}, unnamed: {}, register: {} };
@@ -33,6 +34,16 @@ export class Review {
     this.studentById = new Map(data.students.map((student) => [student.student_id, student]));
     this.onChange();
     this.#watch();
+  }
+
+  /** The whole course, which may be many times the session, so it waits for a search. */
+  async loadRoster() {
+    this.#rosterRequest ??= all(`/courses/${this.session.course_id}/students`);
+    try {
+      this.roster = await this.#rosterRequest;
+    } finally {
+      this.#rosterRequest = null;
+    }
   }
 
   #watch() {
@@ -81,7 +92,9 @@ export class Review {
   }
 
   nameOf(face) {
-    return this.studentById.get(face.student_id)?.name ?? face.student_id;
+    const id = face.student_id;
+    const student = this.studentById.get(id) ?? this.roster?.find((each) => each.student_id === id);
+    return student?.name ?? id;
   }
 
   /** A face, or a claim's. One that was drawn is newer than the sheet that the browser holds. */

@@ -7,6 +7,7 @@ import { byName, count, joined } from "../kit/format.js";
 import { cutOut, figures, portrait, question } from "../kit/pictures.js";
 import { attended, statusBadge } from "../kit/statuses.js";
 import { actions, button, inParts, row, searchable, section, whileBusy } from "../kit/widgets.js";
+import { visitors } from "./visitors.js";
 
 const nameFace = (review, face, studentId) =>
   review.change(
@@ -99,6 +100,14 @@ export function unnamedFaces(review, reveal) {
 /** Those not yet seen come first. Gives { id }, with a null id for nobody, or { action }. */
 function pickStudent(review, crop, others) {
   const students = review.students.toSorted((a, b) => attended(a) - attended(b) || byName(a, b));
+  const choice = (close) => (student) =>
+    row({
+      start: portrait(student.portrait_url),
+      title: student.name,
+      detail: student.student_id,
+      end: attended(student) && statusBadge(student.status),
+      action: () => close({ id: student.student_id }),
+    });
   return dialog("Who is this?", (close) => [
     h(
       "div.row.bare.pinned",
@@ -116,14 +125,11 @@ function pickStudent(review, crop, others) {
       "Search the class",
       students,
       (student) => `${student.name} ${student.student_id}`,
-      (student) =>
-        row({
-          start: portrait(student.portrait_url),
-          title: student.name,
-          detail: student.student_id,
-          end: attended(student) && statusBadge(student.status),
-          action: () => close({ id: student.student_id }),
-        }),
+      choice(close),
+      {
+        none: "Nobody in this class matches.",
+        more: (search) => visitors(review, search, choice(close)),
+      },
     ),
   ]);
 }

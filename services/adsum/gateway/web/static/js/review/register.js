@@ -8,9 +8,10 @@ import { portrait } from "../kit/pictures.js";
 import { path } from "../kit/router.js";
 import { SOURCES, STATUSES, attended, statusBadge } from "../kit/statuses.js";
 import { button, inParts, list, row, searchBox, section, whileBusy } from "../kit/widgets.js";
+import { visitors } from "./visitors.js";
 
 export function registerPane(review, reveal) {
-  const rows = h("div.register");
+  const rows = h("div.register.stack");
   let search = "";
   let order = new Map();
   let orderedFor;
@@ -33,13 +34,14 @@ export function registerPane(review, reveal) {
       matches(search, `${student.name} ${student.student_id}`),
     );
     const none = review.students.length
-      ? "Nobody matches."
+      ? "Nobody in this class matches."
       : "Nobody is on the roster for this session.";
     found.sort((a, b) => place(a) - place(b));
     const drawRow = (student) => studentRow(review, student, faces.get(student.student_id), reveal);
     fill(
       rows,
       inParts(found, (part) => list(part.map(drawRow), none), 40, review.unfolded.register),
+      visitors(review, search, (student) => drawRow({ ...student, status: "unconfirmed" })),
     );
   }
 
@@ -102,6 +104,7 @@ function studentRow(review, student, face, reveal) {
 }
 
 function whyUnseen(review, student) {
+  if (!review.studentById.has(student.student_id)) return null;
   if (review.faces.some((face) => face.student_id === student.student_id)) return "To check";
   return student.consents ? !student.enrolled && "No portrait" : "No consent";
 }
