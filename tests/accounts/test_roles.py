@@ -51,6 +51,18 @@ def test_a_change_of_role_bites_at_once(api, course):
     assistant.refusal(404, "GET", course.path)
 
 
+def test_a_course_that_a_student_has_left_has_no_hold_on_their_face(api, course):
+    teacher, student = accounts.teacher(course), f"/students/{course.ids[0]}"
+    template = course.enrol(0)
+    assert teacher.items(f"{student}/photos") == [template]
+    teacher.call("DELETE", f"{course.path}{student}")
+    assert teacher.items(f"{student}/photos") == []
+    teacher.refusal(404, "DELETE", f"{student}/photos/{template['id']}")
+    assert "has left" in teacher.refusal(403, "PUT", f"{student}/consent", {"granted": False})
+    teacher.refusal(403, "POST", f"{student}/photos", file=b"any")
+    assert api.items(f"{student}/photos") == [template]
+
+
 def test_only_an_admin_leaves_a_course_without_a_teacher(api, course):
     teacher = accounts.teacher(course)
     place = f"{course.path}/staff/{teacher.me['id']}"

@@ -90,6 +90,6 @@ def delete_aliases(work: WorkDep, student_id: StudentIdPath, system: Name) -> No
 @router.put("/students/{student_id}/consent")
 def set_consent(work: WorkDep, student_id: StudentIdPath, body: ConsentBody) -> ConsentReply:
     """Withdrawal erases the student's portraits and templates at once, and leaves attendance."""
-    student = reach_student(work, student_id, Permission.MANAGE)
+    student = service.reach_current_student(work, student_id, Permission.MANAGE)
     consent.set_consent(work, student, body.granted)
     return ConsentReply(student_id=student.student_id, granted=student.consents)

@@ -1,10 +1,11 @@
-from sqlalchemy import ColumnElement, Select, exists, or_, select
+from sqlalchemy import ColumnElement, Select, SQLColumnExpression, exists, or_, select, true
 
 from adsum.gateway.accounts.students import forget_student
 from adsum.gateway.attendance.log import log_deletions
 from adsum.gateway.attendance.tables import Record
 from adsum.gateway.kit.access import Permission
-from adsum.gateway.kit.problems import ConflictError, NotFoundError
+from adsum.gateway.kit.database import now
+from adsum.gateway.kit.problems import ConflictError, ForbiddenError, NotFoundError
 from adsum.gateway.kit.work import Work
 from adsum.gateway.photos.tables import Face
 from adsum.gateway.roster.tables import Membership
@@ -25,6 +26,29 @@ def reach_student(work: Work, student_id: str, permission: Permission) -> Studen
     student = work.db.scalar(reachable_students(work, permission).filter_by(student_id=student_id))
     if student is None:
         raise NotFoundError(f"There is no student with the id {student_id!r}.")
+    return student
+
+
+def on_callers_roster(
+    work: Work, student_pk: SQLColumnExpression[int], permission: Permission
+) -> ColumnElement[bool]:
+    """Consent and portraits serve all of a student's courses, so one that they left has no say."""
+    if work.caller.may(permission):
+        return true()
+    return exists().where(
+        Membership.student_pk == student_pk,
+        work.caller.reaches(Membership.course_id, permission),
+        Membership.removed_at.is_(None),
+        # The day itself counts, as the course's own may not have begun.
+        Membership.dropped_on.is_(None) | (Membership.dropped_on >= now().date()),
+    )
+
+
+def reach_current_student(work: Work, student_id: str, permission: Permission) -> Student:
+    student = reach_student(work, student_id, permission)
+    current = on_callers_roster(work, Student.id, permission)
+    if not work.db.scalar(select(Student.id).filter_by(id=student.id).where(current)):
+        raise ForbiddenError(f"{student_id!r} has left your courses. Ask an administrator.")
     return student
 
 

@@ -15,7 +15,7 @@ from adsum.gateway.kit.routing import (
     api_router,
     takes_up_to,
 )
-from adsum.gateway.students.service import reach_student
+from adsum.gateway.students.service import reach_current_student, reach_student
 from adsum.gateway.templates import archives, bulk, service, vault
 from adsum.gateway.templates.lookalikes import find_lookalikes
 from adsum.gateway.templates.portraits import visible
@@ -30,7 +30,7 @@ router = api_router("Portraits")
 @takes_up_to(MAX_BYTES)
 def add_portrait(work: WorkDep, student_id: StudentIdPath, file: Upload) -> TemplateReply:
     """Enrols a face. 409 without consent; 422 without one usable face."""
-    student = reach_student(work, student_id, Permission.MANAGE)
+    student = reach_current_student(work, student_id, Permission.MANAGE)
     service.require_consent(student)
     sample = service.read_portrait(work.runtime, file.file.read(), work.runtime.networks.model())
     return TemplateReply.model_validate(service.add_portrait(work, student, sample))

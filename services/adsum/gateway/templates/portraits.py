@@ -9,6 +9,7 @@ from adsum.gateway.kit.access import Permission
 from adsum.gateway.kit.work import Work
 from adsum.gateway.photos.tables import Face, Photo
 from adsum.gateway.sessions.tables import ClassSession
+from adsum.gateway.students.service import on_callers_roster
 from adsum.gateway.students.tables import Student
 from adsum.gateway.templates.schemas import Portrayed
 from adsum.gateway.templates.tables import Pose, Template
@@ -26,14 +27,15 @@ def portrayed(work: Work, students: Select[int]) -> dict[int, Portrayed]:
 
 
 def visible(work: Work) -> ColumnElement[bool]:
-    """Portraits, and the faces from the caller's own courses' photos."""
+    """The portraits of the caller's present students, and the faces from their courses' photos."""
     own_course = exists().where(
         Face.id == Template.face_id,
         Photo.id == Face.photo_id,
         ClassSession.id == Photo.session_id,
         work.caller.reaches(ClassSession.course_id, Permission.ATTEND),
     )
-    return Template.face_id.is_(None) | own_course
+    own_student = on_callers_roster(work, Template.student_pk, Permission.ATTEND)
+    return (Template.face_id.is_(None) & own_student) | own_course
 
 
 def portrait_urls(work: Work, students: ColumnElement[bool]) -> dict[str, str]:

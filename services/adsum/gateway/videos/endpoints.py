@@ -15,7 +15,7 @@ from adsum.gateway.kit.routing import (
     takes_up_to,
 )
 from adsum.gateway.sessions.tables import ClassSession
-from adsum.gateway.students.service import reach_student
+from adsum.gateway.students.service import reach_current_student
 from adsum.gateway.templates.schemas import TemplateReply
 from adsum.gateway.videos import service
 from adsum.gateway.videos.enrolment import enrol_from_video
@@ -29,7 +29,7 @@ router = api_router("Videos")
 @takes_up_to(service.MAX_BYTES)
 def add_portrait_video(work: WorkDep, student_id: StudentIdPath, file: Upload) -> TakesReply:
     """Enrols a few sharp faces of differing pose. 409 without consent; 422 without one person."""
-    student = reach_student(work, student_id, Permission.MANAGE)
+    student = reach_current_student(work, student_id, Permission.MANAGE)
     kept = enrol_from_video(work, student, file.file)
     return TakesReply(items=[TemplateReply.model_validate(each) for each in kept])
 
