@@ -193,7 +193,7 @@ def test_an_export_holds_all_of_a_student_and_nothing_of_a_classmate(course):
     files = zipfile.ZipFile(io.BytesIO(student.get("/me/export").content))
     names = files.namelist()
     tables = "students consents memberships records record_changes faces templates accounts leave"
-    assert {f"stored/{table}.json" for table in tables.split()} <= set(names)
+    assert {f"stored/{table}.json" for table in [*tables.split(), "sign_ins"]} <= set(names)
     pictures = sorted(name.split("/")[0] for name in names if name.endswith(".jpg"))
     assert pictures == ["class-photos", "selfies", "templates", "templates"]
     assert json.loads(files.read("attendance.json"))["courses"][0]["sessions"][0]["status"] == P

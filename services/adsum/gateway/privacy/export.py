@@ -10,6 +10,7 @@ from typing import Any
 import sqlalchemy as sa
 from pydantic_core import to_json
 
+from adsum.gateway.accounts.tables import Account
 from adsum.gateway.claims.own import own_attendance
 from adsum.gateway.kit.database import Table
 from adsum.gateway.kit.problems import NotFoundError
@@ -59,16 +60,21 @@ def _files(work: Work, student: Student) -> Iterator[tuple[str, Any]]:
 
 def _rows(work: Work, student: Student) -> Iterator[tuple[str, Any]]:
     """Goes by the tables themselves, so that no new feature's data can be forgotten."""
+    accounts = sa.select(Account.id).filter_by(student_pk=student.id)
     for table in Table.metadata.sorted_tables:
         owner = table.c.id if table is Student.__table__ else table.c.get("student_pk")
-        if owner is None:
+        if owner is not None:
+            owned = owner == student.id
+        elif "account_id" in table.c:
+            owned = table.c.account_id.in_(accounts)
+        else:
             continue
         columns = [
             column
             for column in table.c
             if not isinstance(column.type, sa.LargeBinary) and not _WITHHELD.search(column.name)
         ]
-        theirs = sa.select(*columns).where(owner == student.id).order_by(*table.primary_key)
+        theirs = sa.select(*columns).where(owned).order_by(*table.primary_key)
         if rows := work.db.execute(theirs).mappings().all():
             yield f"stored/{table.name}.json", [dict(row) for row in rows]
 
