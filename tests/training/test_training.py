@@ -5,10 +5,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from torch import nn
 
+from adsum.errors import AdsumError
 from adsum.training import trainer
 from adsum.training.augment import classroom_view
 from adsum.training.dataset import Faces
 from adsum.training.labels import cleaned_people, split
+from adsum.training.landmarker import train_landmarker
 from adsum.training.network import Xception5
 from adsum.vision.align import KEPT_SIDE, resize
 from adsum.vision.arrays import unit
@@ -72,3 +74,13 @@ def test_a_photo_in_the_wrong_folder_is_set_apart():
     teacher[0] = teacher[-1]
     cleaned = cleaned_people(faces_of(teacher, labels))
     assert cleaned[0] != cleaned[1] == cleaned[2] == cleaned[3]
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [("", "no rows"), ("a.jpg,1", "line 2: expected"), ("a.jpg" + ",1" * 10, "line 2: .*a.jpg")],
+)
+def test_bad_landmark_labels_are_refused_with_their_line(tmp_path, row, cause):
+    (tmp_path / "labels.csv").write_text(f"path,points\n{row}\n")
+    with pytest.raises(AdsumError, match=cause):
+        train_landmarker(tmp_path / "labels.csv", samples=128)

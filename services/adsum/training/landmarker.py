@@ -9,6 +9,7 @@ from numpy.random import Generator
 from torch import Tensor, nn
 from tqdm import tqdm, trange
 
+from adsum.errors import AdsumError
 from adsum.training.augment import degraded, jittered_frame
 from adsum.training.network import plain, relu, standardised
 from adsum.training.optimiser import Optimiser
@@ -45,12 +46,7 @@ class Landmarker(nn.Module):
 
 def train_landmarker(labels: Path, samples: int, seed: int = 0) -> Landmarker:
     """`labels` is a CSV of an image's path, then x and y of its five landmarks, under a header."""
-    with labels.open(newline="") as file:
-        rows = list(csv.reader(file))[1:]
-    faces = [
-        _with_margin(labels.parent / path, np.array(points, np.float32).reshape(1, 5, 2))
-        for path, *points in tqdm(rows, "Reading", unit="face")
-    ]
+    faces = _read_faces(labels)
     torch.manual_seed(seed)
     rng = np.random.default_rng(seed)
     network = Landmarker().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
@@ -65,6 +61,24 @@ def train_landmarker(labels: Path, samples: int, seed: int = 0) -> Landmarker:
         steps.set_postfix(pixels=f"{error.item():.2f}", refresh=False)
     network.eval()
     return network
+
+
+def _read_faces(labels: Path) -> list[tuple[Pixels, Points]]:
+    with labels.open(newline="", encoding="utf-8", errors="surrogateescape") as file:
+        rows = [(line, row) for line, row in enumerate(csv.reader(file), 1) if any(row)][1:]
+    faces = []
+    for line, (path, *points) in tqdm(rows, "Reading", unit="face"):
+        try:
+            landmarks = np.array(points, np.float32).reshape(1, 5, 2)
+        except ValueError as error:
+            raise AdsumError(f"{labels}, line {line}: expected a path and ten numbers.") from error
+        try:
+            faces.append(_with_margin(labels.parent / path, landmarks))
+        except (OSError, AdsumError) as error:
+            raise AdsumError(f"{labels}, line {line}: {error}") from error
+    if not faces:
+        raise AdsumError(f"{labels} has no rows under its header.")
+    return faces
 
 
 def _with_margin(path: Path, landmarks: Floats) -> tuple[Pixels, Points]:
