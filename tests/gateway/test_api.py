@@ -133,3 +133,7 @@ def test_past_a_limit_the_caller_is_told_when_to_retry(api, gateway, monkeypatch
     reply = api.send_file("POST", f"{session.path}/photos", file=class_photo(0))
     assert reply.status_code == status
     assert 1 <= int(reply.headers["retry-after"]) <= 60
+
+
+def test_an_id_that_no_url_can_hold_is_refused(api):
+    assert "dots" in api.refusal(422, "POST", "/students", {"student_id": "..", "name": "Student"})

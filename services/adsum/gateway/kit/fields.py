@@ -32,6 +32,12 @@ def _zones() -> dict[str, str]:
     return {name.lower(): name for name in zoneinfo.available_timezones() - {"localtime"}}
 
 
+def _addressable(student_id: str) -> str:
+    if student_id in (".", ".."):
+        raise ValueError("dots alone are no id, as they cannot stand in a URL")
+    return student_id
+
+
 def in_range(day: date) -> date:
     if day.year not in YEARS:
         raise ValueError(f"the year must lie between {YEARS[0]} and {YEARS[-1]}")
@@ -46,7 +52,12 @@ def _text(longest: int, shortest: int = 1, pattern: str = _ONE_LINE) -> StringCo
 
 Name = Annotated[str, _text(200)]
 Note = Annotated[str, _text(2000, 0, _LINES)]
-StudentId = Annotated[str, _text(100), Field(description="The institution's own id, as text.")]
+StudentId = Annotated[
+    str,
+    _text(100),
+    AfterValidator(_addressable),
+    Field(description="The institution's own id, as text."),
+]
 Email = Annotated[str, _text(254, 3, r"^[^\s@\x00-\x1f\x7f]+@[^\s@\x00-\x1f\x7f]+$")]
 TimeZone = Annotated[str, AfterValidator(_known_zone), Field(examples=["Europe/London"])]
 Day = Annotated[date, AfterValidator(in_range)]
