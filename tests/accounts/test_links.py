@@ -108,6 +108,13 @@ def test_a_corrected_address_moves_the_student_at_once_and_no_staff_role(api, co
     )
 
 
+def test_a_wrong_address_loses_the_students_name_once_corrected(api, course, gateway):
+    stranger = accounts.by_link(gateway, mailbox(course))
+    assert stranger.me["name"] == f"Student {course.ids[0]}"
+    api.call("PATCH", f"/students/{course.ids[0]}", {"email": accounts.address()})
+    assert accounts.by_link(gateway, mailbox(course)).me["name"] == mailbox(course)
+
+
 def test_a_shared_address_stands_for_neither_student(api, course, gateway):
     api.call("PATCH", f"/students/{course.ids[1]}", {"email": mailbox(course)})
     me = accounts.by_link(gateway, mailbox(course)).me

@@ -19,6 +19,10 @@ def link_student(work: Work, account: Account) -> None:
         return
     found = [each.id for each in students_at(work, account.email)] if account.email else []
     if account.student_pk not in found:
+        former = work.db.get(Student, account.student_pk) if account.student_pk else None
+        # Erasing that student would no longer reach this copy of their name.
+        if former and account.email and account.name == former.name:
+            account.name = account.email
         account.student_pk = found[0] if len(found) == 1 else None
         account.student_by_email = True
 
