@@ -16,7 +16,8 @@ from adsum.vision.matching import match_faces
 # The promise is under 1% of those away. Half of that leaves room for people unlike ours.
 WRONG_MARKS = 0.005
 THRESHOLDS = 1 - np.geomspace(0.1, 0.0002, 60)
-STUDENTS_TO_FIT, STUDENTS_TO_MEASURE = 1500, 12_000
+# Wrong marks are rare, and with fewer students the unluckiest scenario would set the threshold.
+STUDENTS_TO_FIT, STUDENTS_TO_MEASURE = 1500, 48_000
 EASY_PAIRS_KEPT = 0.03
 PEOPLE_TO_TRUST = 20_000
 

@@ -68,8 +68,8 @@ class People:
     families: Indices
 
     def classes(self, scenario: Scenario, students: int, rng: Generator) -> Iterator[Class]:
-        """Enough classes to hold about this many students, or each person a few times."""
-        for _ in range(max(min(students, 4 * len(self.views)) // max(scenario.roster, 6), 1)):
+        """Enough classes to hold about this many students, or each person a dozen times."""
+        for _ in range(max(min(students, 12 * len(self.views)) // max(scenario.roster, 6), 1)):
             yield self._class(scenario, rng)
 
     def _class(self, scenario: Scenario, rng: Generator) -> Class:
