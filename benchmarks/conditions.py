@@ -9,6 +9,7 @@ import csv
 import tempfile
 from collections import defaultdict
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -23,11 +24,11 @@ from adsum.training.calibrate import measure
 from adsum.training.classes import Scenario, View, embed_people
 from adsum.training.labels import HELD_OUT_SHARE, draw
 from adsum.vision.align import resize
-from adsum.vision.arrays import Pixels
+from adsum.vision.arrays import Floats, Pixels
 
 ROOM = Scenario("room", 60, 48, 4)
-# With one photo a person nobody can be found, but a stranger can still be mistaken for them.
-STRANGERS = Scenario("strangers", 30, 0, 20)
+# Where each person has one photo it serves twice, so only the wrong marks mean anything.
+ONE_GROUP = Scenario("one group", 60, 45, 8, alike=True)
 COVERS = {"mask": augment.masked, "glasses": augment.behind_glasses, "head": augment.behind_someone}
 
 
@@ -45,8 +46,11 @@ def report(faces: dataset.Faces, groups: dict[str, list[str]]) -> None:
 
     def show(name: str, some: dataset.Faces, scenario: Scenario, view: View) -> None:
         people, threshold = embed(some, view=view), np.array([calibration.matched])
+        if scenario is ONE_GROUP:
+            people = replace(people, portraits=_twice(people.portraits), views=_twice(people.views))
         rates = measure(people, calibration, scenario, threshold, np.random.default_rng(3))
-        shares = (f"{100 * rate[0]:.1f}" for rate in rates)
+        found, *wrong = (f"{100 * rate[0]:.1f}" for rate in rates)
+        shares = "-" if scenario is ONE_GROUP else found, *wrong
         print(name, f"{len(people.views)} people; found, false, swapped:", *shares, flush=True)
 
     paired = faces.where(np.bincount(faces.people)[faces.people] > 1)
@@ -57,7 +61,11 @@ def report(faces: dataset.Faces, groups: dict[str, list[str]]) -> None:
     for name, members in groups.items():
         some = faces.where(np.isin(faces.groups, members))
         has_pairs = len(some) > 1.5 * (some.people.max() + 1)
-        show(f"40 px, {name}", some, ROOM if has_pairs else STRANGERS, seen_at(40))
+        show(f"40 px, {name}", some, ROOM if has_pairs else ONE_GROUP, seen_at(40))
+
+
+def _twice(photos: list[Floats]) -> list[Floats]:
+    return [own[[0, 0]] for own in photos]
 
 
 def read_groups(path: Path) -> dict[str, list[str]]:
