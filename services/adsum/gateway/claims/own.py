@@ -64,6 +64,7 @@ def own_attendance(work: Work, student: Student) -> OwnAttendance:
         if each.session.starts_at <= now() or each.record or each.window:
             sessions[each.session.course_id].append(each.reply)
     theirs = Course.id.in_(select(Membership.course_id).filter_by(student_pk=student.id))
+    courses = select(Course).where(theirs).order_by(Course.code, Course.id)
     return OwnAttendance(
         courses=[
             OwnCourse(
@@ -73,7 +74,7 @@ def own_attendance(work: Work, student: Student) -> OwnAttendance:
                 rate=Tally(**counts_by_student(work, course)[student.id]).rate,
                 sessions=sessions[course.id],
             )
-            for course in work.db.scalars(select(Course).where(theirs).order_by(Course.code)).all()
+            for course in work.db.scalars(courses).all()
         ]
     )
 
