@@ -106,3 +106,12 @@ def test_the_likeliest_pairs_are_those_of_an_exact_count_of_assignments(seed):
                 exact[pair] += weight
     assert (exact[joint >= CALIBRATION.matched] / total > 0.9).all()
     assert (joint.sum(axis=1) <= 1 + 1e-6).all()
+
+
+@given(seeds, st.floats(1, 2.5))
+def test_a_class_of_one_is_no_surer_of_a_look_alike_than_a_class_of_three(seed, noise):
+    rng = np.random.default_rng(seed)
+    people = strangers(rng, 3)
+    face = seen_again(rng, people[:1], noise)
+    alone, among = (match_faces(face, gallery_of(people[:n]), CALIBRATION)[0] for n in (1, 3))
+    assert alone.score <= among.score

@@ -8,6 +8,8 @@ from adsum.vision.arrays import Floats, Indices, unit
 
 # A cohort of this many counts as much as what is assumed of people in general.
 COHORT_PRIOR = 12
+# The calibration has seen no smaller class, so its weights are not carried beyond this one.
+SMALLEST_CLASS = 3
 # Templates this alike are the same look, and share one weight.
 SAME_LOOK = 0.9
 
@@ -63,7 +65,7 @@ def terms(faces: Floats, gallery: Gallery, portrait_length: float | None) -> dic
         face_spread[:, None],
         student_spread[None],
         # In a tiny class, a look-alike cannot be told by resembling everyone else as well.
-        np.full((1, 1), 1 / len(students), np.float32),
+        np.full((1, 1), 1 / max(len(students), SMALLEST_CLASS), np.float32),
     )
     scaled = [similarity * term for term in context]
     others = face_mean[:, None], student_mean[None], directions @ students.T

@@ -8,7 +8,7 @@ import numpy as np
 from adsum.vision.arrays import Floats, unit
 from adsum.vision.assignment import Odds, probabilities
 from adsum.vision.calibration import Calibration
-from adsum.vision.evidence import Gallery, terms
+from adsum.vision.evidence import SMALLEST_CLASS, Gallery, terms
 
 # Two faces this alike are one person shown twice, as a panorama or a mirror does.
 SHOWN_TWICE = 0.92
@@ -42,6 +42,8 @@ def match_faces(faces: Floats, gallery: Gallery, calibration: Calibration) -> li
     log_ratios = np.zeros((len(faces), len(students)), np.float32)
     for name, term in terms(faces, gallery, calibration.portrait_length).items():
         log_ratios += calibration.weights[name] * term
+    # Below the smallest class that was calibrated, nothing shows up a look-alike, so ask for more.
+    log_ratios += 2 * np.log(min(len(students) / SMALLEST_CLASS, 1))
     log_ratios[_repeated(faces, log_ratios)] = -np.inf
     joint, odds = probabilities(log_ratios)
 
