@@ -15,7 +15,7 @@ P, L, E, A, U = "present", "late", "excused", "absent", "unconfirmed"
 
 def test_a_photo_marks_those_in_it_and_leaves_a_stranger_unknown(course):
     session = course.session()
-    faces = session.photograph(2, 9, 0)["faces"]
+    faces = session.photograph(2, 10, 0)["faces"]
     assert [face["student_id"] for face in faces] == [course.ids[2], None, course.ids[0]]
     assert [face["decision"] for face in faces] == ["matched", "unknown", "matched"]
     assert session.statuses() == [P, U, P, U]

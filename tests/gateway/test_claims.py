@@ -19,7 +19,7 @@ P, L, E, A, U = "present", "late", "excused", "absent", "unconfirmed"
 def missed(course):
     """A closed session whose photo holds student 1, and a face that the model does not know."""
     session = course.session()
-    session.photo = session.photograph(1, 9)
+    session.photo = session.photograph(1, 10)
     session.do("close")
     return session
 
@@ -43,7 +43,7 @@ def test_an_absent_student_follows_an_email_picks_their_face_and_is_accepted(
 ):
     monkeypatch.setattr(gateway.runtime.settings, "absence_mail_minutes", 0)
     session, address = course.session("2099-01-05T09:00"), f"{course.ids[0]}@example.edu"
-    session.photo = session.photograph(1, 9)
+    session.photo = session.photograph(1, 10)
     session.do("close")
     text = accounts.mails_to(gateway, address, about="absent")[0].get_content()
     assert "Biology on Monday 5 January 2099 at 09:00" in text
