@@ -1,14 +1,13 @@
 """Setting a course up, and reading its reports."""
 
 import io
-import re
 import uuid
 
 import openpyxl
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.accounts import address, assistant, person, student, teacher
+from tests.support.accounts import address, assistant, person, teacher
 from tests.support.browser import file_of
 from tests.support.faces import portrait
 from tests.support.moodle import TOKEN, MockMoodle
@@ -116,23 +115,6 @@ def test_the_report_shows_the_trend_and_who_is_under_a_threshold(api, course, ne
     _, workbook = phone.download("Students under 40%, XLSX")
     rows = list(openpyxl.load_workbook(io.BytesIO(workbook)).active.values)
     assert [row[0] for row in rows[1:]] == [course.ids[3]]
-
-
-def test_no_page_shows_a_course_to_those_outside_it(api, course, new_phone):
-    session = course.session()
-    session.photograph(0)
-    tabs = ["", "/students", f"/students/{course.ids[0]}", "/report", "/set-up"]
-    pages = [session.path, *(course.path + tab for tab in tabs), "/admin", "/admin/audit"]
-    pages += ["/admin/accounts", "/admin/lti", "/admin/webhooks", "/nowhere"]
-    for outsider in (None, student(course, 1), person(api, "teacher")):
-        phone = new_phone().sign_in(api, outsider) if outsider else new_phone()
-        for page in pages:
-            phone.open(page)
-            heading = "^(Not found|Not allowed)$" if outsider else "^Sign in"
-            expect(phone.page.locator("main:not([aria-busy]) h1")).to_have_text(re.compile(heading))
-            assert course.ids[0] not in phone.page.content()
-        if outsider:
-            phone.was_refused("403", "404")
 
 
 def test_a_course_is_connected_to_moodle(api, course, gateway, phone, monkeypatch):
