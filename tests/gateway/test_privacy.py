@@ -116,7 +116,7 @@ def test_a_new_notice_pauses_matching_until_it_is_agreed_to(course, gateway, pub
 
 def test_purging_a_photo_changes_no_record_and_leaves_nothing_of_a_stranger(course, gateway):
     session, runtime = course.session(), gateway.runtime
-    photo = session.photograph(0, 1, 7, 8, 10)
+    photo = session.photograph(0, 1, 7, 13, 10)
     _, mistaken, named, cleared, _ = photo["faces"]
     session.name(mistaken, None)
     session.name(named, 2)
@@ -150,7 +150,7 @@ def test_purging_a_photo_changes_no_record_and_leaves_nothing_of_a_stranger(cour
         course.api.items(f"{session.path}/changes"),
         template_counts(course),
     )
-    assert session.photograph(0, 1, 7, 8, 10)["id"] == photo["id"]
+    assert session.photograph(0, 1, 7, 13, 10)["id"] == photo["id"]
     assert session.photograph(1)["faces"][0]["decision"] == "suggested"
     assert course.api.call("POST", f"/claims/{claim['id']}/accept")["box"] is None
     assert session.statuses() == [P, A, P, P]
