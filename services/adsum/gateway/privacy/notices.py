@@ -50,7 +50,7 @@ def hold_notice(work: Work) -> Notice:
 
 
 def publish_notice(work: Work, body: NoticeBody) -> Notice:
-    """A retry is harmless. The same text can ask for consent anew, as when a period grows."""
+    """The same text can ask for consent anew. A retry does so too, once anyone has consented."""
     current = hold_notice(work)
     asked_already = current.needs_new_consent and not work.db.scalar(
         select(exists().where(Student.consents))
