@@ -22,6 +22,9 @@ PHONE = {
     "reduced_motion": "reduce",
 }
 PATIENCE_MS = 90_000
+# Playwright now and then loses a frame that changes process twice in a moment, as an LTI launch's
+# does. In one process it is still another site's frame, for cookies and for headers.
+_ONE_PROCESS_A_PAGE = "--disable-site-isolation-trials"
 
 _SERIOUS_FINDINGS = """async () => {
     const { violations } = await axe.run({ resultTypes: ["violations"], preload: false });
@@ -34,7 +37,9 @@ _SERIOUS_FINDINGS = """async () => {
 def running_chromium(*flags):
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=flags)
+        browser = playwright.chromium.launch(
+            executable_path=CHROMIUM, args=[_ONE_PROCESS_A_PAGE, *flags]
+        )
         yield browser
         browser.close()
 
