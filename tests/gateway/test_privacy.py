@@ -42,14 +42,14 @@ def of(course, table):
 def publish(course, gateway):
     """Publishes a notice, and spares other tests' students."""
 
-    def run(text, needs_new_consent):
+    def run(text, needs_new_consent, **more):
         with gateway.runtime.work() as work:
             others = Student.consents & Student.student_id.not_in(course.ids)
             spared = [
                 {"id": pk, "consents": True}
                 for pk in work.db.scalars(select(Student.id).where(others))
             ]
-        body = {"text": text, "needs_new_consent": needs_new_consent}
+        body = {"text": text, "needs_new_consent": needs_new_consent} | more
         notice = course.api.call("POST", "/notices", body)
         with gateway.runtime.work() as work:
             work.db.execute(update(Student), spared)
@@ -110,8 +110,18 @@ def test_a_new_notice_pauses_matching_until_it_is_agreed_to(course, gateway, pub
         age(gateway, Notice.published_at, days, Notice.version == 3)
         purge_expired(gateway.runtime)
         assert template_counts(course) == left
-    assert publish("Another purpose.", True) == 4
-    assert student.call("GET", "/me/consent")["state"] == "outdated"
+
+
+def test_a_late_retry_of_a_notice_cancels_no_consent(course, publish):
+    student = accounts.student(course)
+    for version, more in ((2, {}), (3, {"replaces": 2})):
+        assert publish("Another purpose.", True, **more) == version
+        assert student.call("GET", "/me/consent")["state"] == "outdated"
+        consent(student, True)
+        assert publish("Another purpose.", True, **more) == version
+        assert student.call("GET", "/me/consent")["state"] == "granted"
+    unaware = {"text": "Other words.", "needs_new_consent": True, "replaces": 2}
+    assert "Version 3" in course.api.refusal(409, "POST", "/notices", unaware)
 
 
 def test_purging_a_photo_changes_no_record_and_leaves_nothing_of_a_stranger(course, gateway):

@@ -1,8 +1,9 @@
 """The versions of the notice."""
 
-from sqlalchemy import exists, select, update
+from sqlalchemy import select, update
 
 from adsum.gateway.kit.database import insert_new, lock_all
+from adsum.gateway.kit.problems import ConflictError
 from adsum.gateway.kit.work import Work
 from adsum.gateway.privacy.schemas import NoticeBody
 from adsum.gateway.privacy.tables import Notice
@@ -50,14 +51,15 @@ def hold_notice(work: Work) -> Notice:
 
 
 def publish_notice(work: Work, body: NoticeBody) -> Notice:
-    """The same text can ask for consent anew. A retry does so too, once anyone has consented."""
+    """Safe to repeat: a late retry cancels no consent that was given in between."""
     current = hold_notice(work)
-    asked_already = current.needs_new_consent and not work.db.scalar(
-        select(exists().where(Student.consents))
-    )
-    if current.text == body.text and (asked_already or not body.needs_new_consent):
+    is_published = current.text == body.text and current.needs_new_consent >= body.needs_new_consent
+    asks_again = body.needs_new_consent and body.replaces == current.version
+    if is_published and not asks_again:
         return current
+    if body.replaces not in (None, current.version):
+        raise ConflictError(f"Version {current.version} was published meanwhile. Read it first.")
     if body.needs_new_consent:
         work.db.execute(update(Student).where(Student.consents).values(consents=False))
-    version = current.version + 1
-    return work.add(Notice(version=version, published_by=work.caller.name, **body.model_dump()))
+    fields = body.model_dump(exclude={"replaces"})
+    return work.add(Notice(version=current.version + 1, published_by=work.caller.name, **fields))

@@ -15,6 +15,9 @@ class NoticeBody(Body):
         description="True: nobody is matched until they agree to this version. False: consent "
         "stands, as after a correction of wording."
     )
+    replaces: int | None = Field(
+        None, description="The current version. Needed to ask again with the same text."
+    )
 
 
 class NoticeReply(Reply):

@@ -26,7 +26,7 @@ export async function noticePage() {
       fields: FIELDS,
       values: { text: notice.text },
       label: "Publish",
-      submit: (body) => post("/notices", body),
+      submit: (body) => post("/notices", { ...body, replaces: notice.version }),
     });
   return {
     title: "Notice",
