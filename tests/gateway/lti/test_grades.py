@@ -69,6 +69,15 @@ def test_grades_outlast_an_outage_a_refusal_and_a_deleted_column(lms, teacher, m
 
 
 @pytest.mark.one_database
+def test_a_student_who_is_two_users_is_graded_as_the_one_in_the_course(api, lms, teacher):
+    api.call("POST", f"/students/{lms.ids[0]}/merge", {"duplicate_id": lms.ids[1]})
+    lms.intercept = lambda request: b'"s1"' in request.body and (422, {}, b"")
+    held(teacher, lms, "present")
+    wait_until(lambda: lms.grades() == {"s0": 100, "s2": 0, "s3": 0, "s4": 0})
+    assert not problem(teacher)
+
+
+@pytest.mark.one_database
 def test_a_grade_whose_answer_was_lost_is_not_trusted(lms, teacher):
     def take_it_and_fail(request):
         if b'"scoreGiven":0' in request.body:

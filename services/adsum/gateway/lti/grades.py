@@ -35,9 +35,13 @@ def send_grades(runtime: Runtime, link: Link) -> bool:
     scopes = [scope for scope in (SCORE_SCOPE, LINE_ITEM_SCOPE) if scope in link.grade_scopes]
     client, until = Client(runtime, link.platform, scopes), time.monotonic() + TURN_SECONDS
     column = link.line_item_url or _adopt_column(runtime, client, link)
-    for grade in owed:
-        _note(runtime, grade, None)
-        answer = _post(client, column, grade)
+    for grade, users in owed:
+        # A merged student may be two users of the LMS, of whom one is in this course.
+        for user_id in users:
+            grade.user_id = user_id
+            _note(runtime, grade, None)
+            if (answer := _post(client, column, grade)) not in REFUSALS:
+                break
         if answer == 404 and _is_gone(client, link, column):
             with runtime.work() as work:
                 _set_column(work, link, None)
@@ -75,22 +79,24 @@ def _sent(work: Work, link: Link) -> Sequence[SentGrade]:
     return work.db.scalars(select(SentGrade).filter_by(link_id=link.id)).all()
 
 
-def _owed(work: Work, link: Link) -> list[SentGrade]:
+def _owed(work: Work, link: Link) -> list[tuple[SentGrade, list[str]]]:
     moment = now()
     users = aliases_in(work, link.course_id, link.platform.system)
     sent = {each.student_pk: each for each in _sent(work, link)}
     grades = course_grades(work, work.db.get_one(Course, link.course_id))
     return [
-        SentGrade(link_id=link.id, student_pk=pk, user_id=users[pk], grade=grade, sent_at=moment)
+        (SentGrade(link_id=link.id, student_pk=pk, grade=grade, sent_at=moment), users[pk])
         for pk, grade in grades.items()
         if pk in users and _is_news(sent.get(pk), users[pk], grade, moment)
     ]
 
 
-def _is_news(sent: SentGrade | None, user_id: str, grade: float | None, moment: datetime) -> bool:
+def _is_news(
+    sent: SentGrade | None, users: list[str], grade: float | None, moment: datetime
+) -> bool:
     if sent is None:
         return grade is not None
-    if sent.answer is None or (sent.user_id, sent.grade) != (user_id, grade):
+    if sent.answer is None or sent.user_id not in users or sent.grade != grade:
         return True
     return sent.refused and moment - sent.sent_at > _REFUSAL_STANDS
 

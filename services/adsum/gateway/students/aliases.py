@@ -29,12 +29,15 @@ def student_by_alias(work: Work, system: str, value: str) -> Student | None:
     return work.db.scalar(named)
 
 
-def aliases_in(work: Work, course_id: UUID, system: str) -> dict[int, str]:
-    """By `Student.id`, for the course's students, former ones too. Of several, the latest."""
+def aliases_in(work: Work, course_id: UUID, system: str) -> dict[int, list[str]]:
+    """By `Student.id`, for the course's students, former ones too. The latest first."""
     on_course = select(Membership.student_pk).filter_by(course_id=course_id)
     rows = work.db.execute(
         select(Alias.student_pk, Alias.value)
         .where(Alias.system == system, Alias.student_pk.in_(on_course))
-        .order_by(Alias.id)
+        .order_by(Alias.id.desc())
     )
-    return dict(rows.all())
+    found: dict[int, list[str]] = {}
+    for student_pk, value in rows:
+        found.setdefault(student_pk, []).append(value)
+    return found
