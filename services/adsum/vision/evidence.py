@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from adsum.vision.arrays import Floats, Indices, unit
+from adsum.vision.calibration import Calibration
 
 # A cohort of this many counts as much as what is assumed of people in general.
 COHORT_PRIOR = 12
@@ -46,6 +47,17 @@ def varied(embeddings: list[Floats], count: int) -> list[Floats]:
     rows = rows[np.argsort(-np.linalg.norm(rows, axis=1), kind="stable")]
     likeness = np.tril(unit(rows) @ unit(rows).T + 1, -1).max(axis=1)
     return list(rows[np.argsort(likeness, kind="stable")[:count]])
+
+
+def log_ratios(faces: Floats, gallery: Gallery, calibration: Calibration) -> Floats:
+    """Faces by students, in sorted order: the log likelihood ratio of being that student."""
+    students = len(np.unique(gallery.owners))
+    # Below the smallest class that was calibrated, nothing shows up a look-alike, so ask for more.
+    penalty = 2 * np.log(min(students / SMALLEST_CLASS, 1))
+    total = np.full((len(faces), students), penalty, np.float32)
+    for name, term in terms(faces, gallery, calibration.portrait_length).items():
+        total += calibration.weights[name] * term
+    return total
 
 
 def terms(faces: Floats, gallery: Gallery, portrait_length: float | None) -> dict[str, Floats]:

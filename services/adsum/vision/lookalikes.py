@@ -6,7 +6,7 @@ import numpy as np
 
 from adsum.vision.arrays import Indices
 from adsum.vision.calibration import Calibration
-from adsum.vision.evidence import Gallery, terms
+from adsum.vision.evidence import Gallery, log_ratios
 
 # The share of students assumed to be in such a pair, before their faces are looked at.
 STAND_INS = 0.02
@@ -27,9 +27,8 @@ def lookalikes(gallery: Gallery, calibration: Calibration) -> dict[tuple[int, in
             others = Gallery(gallery.embeddings[~shown], places[~shown])
             enrolled = np.unique(others.owners)
             for photo in _photos(np.flatnonzero(shown), places):
-                found = terms(gallery.embeddings[photo], others, calibration.portrait_length)
-                log_ratios = sum(calibration.weights[name] * term for name, term in found.items())
-                odds = STAND_INS / len(students) * np.exp(np.minimum(log_ratios, 30))
+                evidence = log_ratios(gallery.embeddings[photo], others, calibration)
+                odds = STAND_INS / len(students) * np.exp(np.minimum(evidence, 30))
                 chances = odds / (1 + odds)
                 for face, column in np.argwhere(chances >= calibration.suggested):
                     one, other = sorted((places[photo[face]], enrolled[column]))

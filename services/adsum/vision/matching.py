@@ -8,7 +8,7 @@ import numpy as np
 from adsum.vision.arrays import Floats, unit
 from adsum.vision.assignment import Odds, probabilities
 from adsum.vision.calibration import Calibration
-from adsum.vision.evidence import SMALLEST_CLASS, Gallery, terms
+from adsum.vision.evidence import Gallery, log_ratios
 
 # Two faces this alike are one person shown twice, as a panorama or a mirror does.
 SHOWN_TWICE = 0.92
@@ -39,13 +39,9 @@ def match_faces(faces: Floats, gallery: Gallery, calibration: Calibration) -> li
     if not len(faces) or not len(gallery.owners):
         return matches
     students = np.unique(gallery.owners).tolist()
-    log_ratios = np.zeros((len(faces), len(students)), np.float32)
-    for name, term in terms(faces, gallery, calibration.portrait_length).items():
-        log_ratios += calibration.weights[name] * term
-    # Below the smallest class that was calibrated, nothing shows up a look-alike, so ask for more.
-    log_ratios += 2 * np.log(min(len(students) / SMALLEST_CLASS, 1))
-    log_ratios[_repeated(faces, log_ratios)] = -np.inf
-    joint, odds = probabilities(log_ratios)
+    evidence = log_ratios(faces, gallery, calibration)
+    evidence[_repeated(faces, evidence)] = -np.inf
+    joint, odds = probabilities(evidence)
 
     unclaimed, taken = 1 - joint.sum(axis=0), set()
     for face in np.argsort(-joint.max(axis=1)).tolist():
@@ -61,9 +57,9 @@ def match_faces(faces: Floats, gallery: Gallery, calibration: Calibration) -> li
     return matches
 
 
-def _repeated(faces: Floats, log_ratios: Floats) -> list[int]:
+def _repeated(faces: Floats, evidence: Floats) -> list[int]:
     """Copies of a face that speak less clearly than it does; they would only split its vote."""
-    order = np.argsort(-log_ratios.max(axis=1), kind="stable")
+    order = np.argsort(-evidence.max(axis=1), kind="stable")
     directions = unit(faces[order])
     repeats: list[int] = order[
         np.tril(directions @ directions.T > SHOWN_TWICE, -1).any(axis=1)
