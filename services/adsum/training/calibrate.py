@@ -19,6 +19,8 @@ THRESHOLDS = 1 - np.geomspace(0.1, 0.0002, 60)
 # Wrong marks are rare, and with fewer students the unluckiest scenario would set the threshold.
 STUDENTS_TO_FIT, STUDENTS_TO_MEASURE = 1500, 48_000
 EASY_PAIRS_KEPT = 0.03
+# Weighing strangers up makes the fit best at the high odds where marks are decided.
+STRANGER_WEIGHT = 20
 PEOPLE_TO_TRUST = 20_000
 
 
@@ -87,6 +89,8 @@ def _fit(people: People, length: float | None, rng: Generator) -> dict[str, floa
     rows, same, prior, weight = (
         np.concatenate(part).astype(float) for part in zip(*parts, strict=True)
     )
+    weight *= np.where(same, 1, STRANGER_WEIGHT)
+    prior -= np.log(STRANGER_WEIGHT)
 
     def loss(weights: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
         logits = rows @ weights + prior

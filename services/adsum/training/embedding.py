@@ -11,8 +11,8 @@ from adsum.training.network import Xception5
 from adsum.vision.arrays import Pixels
 
 # A look must be shared by many people, or it would be one person's face.
-MOST_LOOKS, PEOPLE_A_LOOK = 256, 50
-SHARPNESS, SHARE_REMOVED = 10.0, 0.6
+MOST_LOOKS, PEOPLE_A_LOOK = 768, 50
+SHARPNESS, SHARE_REMOVED = 14.0, 0.7
 
 
 class Embedding(nn.Module):
@@ -34,7 +34,7 @@ class Embedding(nn.Module):
         count = min(people // PEOPLE_A_LOOK + 1, MOST_LOOKS)
         # An empty cluster keeps its last place, which does no harm.
         with warnings.catch_warnings(action="ignore"):
-            looks, _ = kmeans2(self._whitened(directions).numpy(), count, 20, minit="points", rng=0)
+            looks, _ = kmeans2(self._whitened(directions).numpy(), count, 12, minit="points", rng=0)
         self.looks = nn.Buffer(SHARE_REMOVED * torch.from_numpy(looks))
         self.nearness = nn.Buffer(SHARPNESS * normalize(self.looks).T)
 

@@ -17,7 +17,7 @@ from adsum.training.quantise import quantised
 from adsum.vision.manifest import ModelFile
 
 WEIGHTS_FILE = "weights.pt"
-CROPS_TO_WHITEN, CROPS_TO_QUANTISE = 20_000, 512
+CROPS_TO_WHITEN, CROPS_TO_QUANTISE = 60_000, 512
 
 
 def write_graphs(
@@ -25,7 +25,10 @@ def write_graphs(
 ) -> tuple[ModelFile, ModelFile | None]:
     """The embedder and its int8 copy, beside the weights that further training starts from."""
     rng = np.random.default_rng(0)
-    drawn = rng.integers(len(faces), size=min(CROPS_TO_WHITEN, 8 * len(faces))).tolist()
+    # Each person counts once, or the looks would be those of whoever is photographed most.
+    shares = 1 / np.bincount(faces.people)[faces.people]
+    count = min(CROPS_TO_WHITEN, 8 * len(faces))
+    drawn = rng.choice(len(faces), count, p=shares / shares.sum()).tolist()
     crops = np.stack([classroom_view(faces.crop(face), INPUT_SIDE, rng) for face in drawn])
     folder.mkdir(parents=True, exist_ok=True)
     state = network.state_dict().items()

@@ -53,9 +53,9 @@ def quantised(model: bytes, crops: Pixels, load: Load) -> bytes | None:
 
 
 def _outside_the_blocks(model: onnx.ModelProto) -> list[str]:
-    """The input's standardisation and the head, which are cheap and need their precision."""
+    """Up to the first convolution, and the head: they are cheap, and need their precision."""
     nodes = model.graph.node
     kinds = [node.op_type for node in nodes]
-    first = kinds.index("Conv")
+    first = kinds.index("Conv", kinds.index("Conv") + 1)
     last = kinds.index("Relu", len(kinds) - kinds[::-1].index("Conv"))
     return [node.name for node in (*nodes[:first], *nodes[last + 1 :])]
