@@ -56,6 +56,11 @@ def outcome(browser, callback):
     return dict(parse_qsl(browser.get(callback).headers["location"].partition("?")[2]))
 
 
+def only(claims):
+    """The mock's hook for what an ID token says of its user."""
+    return lambda self, user, scope: claims | {"sub": user.sub}
+
+
 def signed_in(gateway, browser, callback):
     return accounts.follow(gateway.url, browser.get(callback).headers["location"]).me
 
@@ -82,7 +87,34 @@ def test_the_subject_decides_after_the_first_time(api, gateway, stranger, visit)
 @pytest.mark.parametrize("verified", [False, None, "false"])
 def test_an_unverified_address_opens_nothing(api, stranger, visit, verified):
     callback = visit(accounts.admin(api).me["email"], verified=verified)
-    assert outcome(stranger, callback) == {"error": "no_account"}
+    assert outcome(stranger, callback) == {"error": "unverified"}
+
+
+@pytest.mark.one_database
+@pytest.mark.parametrize(
+    ("claims", "opens"),
+    [
+        ({"xms_edov": True}, True),
+        ({"email_verified": "true"}, True),
+        ({}, False),
+        ({"xms_edov": False}, False),
+        ({"xms_edov": True, "email_verified": False}, False),
+    ],
+)
+def test_providers_vouch_for_an_address_in_their_own_ways(
+    api, monkeypatch, stranger, visit, claims, opens
+):
+    email = accounts.admin(api).me["email"]
+    in_token = claims | {"email": email}
+    monkeypatch.setattr(OpenIDCode, "generate_user_info", only(in_token))
+    assert ("code" in outcome(stranger, visit(email, verified=None))) == opens
+
+
+@pytest.mark.one_database
+@pytest.mark.parametrize("in_token", [{}, {"email_verified": True}])
+def test_the_address_may_be_in_userinfo_alone(api, monkeypatch, stranger, visit, in_token):
+    monkeypatch.setattr(OpenIDCode, "generate_user_info", only(in_token))
+    assert "code" in outcome(stranger, visit(accounts.admin(api).me["email"]))
 
 
 def test_an_unknown_or_lookalike_address_opens_nothing(api, stranger, visit):

@@ -1,7 +1,7 @@
 """OpenID Connect's code flow, with PKCE, through Authlib."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
 from typing import Any
@@ -58,9 +58,15 @@ async def identify(
             raise ProviderError("The provider sent no ID token.")
         identity = Identity(claims["iss"], str(claims["sub"]))
         # The standard lets a provider keep these out of the ID token.
-        if "email_verified" not in claims and "userinfo_endpoint" in client.server_metadata:
+        is_complete = "email" in claims and _verification(claims) is not None
+        if not is_complete and "userinfo_endpoint" in client.server_metadata:
             claims = await client.userinfo(token=token | {"userinfo": claims})
-    return identity, claims.get("email") if claims.get("email_verified") is True else None
+    return identity, claims.get("email") if _verification(claims) in (True, "true") else None
+
+
+def _verification(claims: Mapping[str, object]) -> object:
+    """Entra ID has a claim of its own for this, and some providers send the value as text."""
+    return claims.get("email_verified", claims.get("xms_edov"))
 
 
 def _callback(settings: GatewaySettings) -> str:

@@ -70,7 +70,7 @@ async def finish_oidc_sign_in(
         return _go_back(runtime, way_back, error="failed")
     ours = await work_aside(request, _code_for, identity, email, way_back, client_of(request))
     if ours is None:
-        return _go_back(runtime, way_back, error="no_account")
+        return _go_back(runtime, way_back, error="no_account" if email else "unverified")
     return _go_back(runtime, way_back, code=ours)
 
 

@@ -22,7 +22,10 @@ const PASSWORD = {
 const ERRORS = {
   denied: "The sign-in was cancelled.",
   failed: "Your institution's sign-in did not work. Try again.",
-  no_account: "Adsum has no account for you. Ask your teacher or administrator.",
+  no_account:
+    "Adsum has no account for you, or yours is disabled or tied to another sign-in. Ask your teacher or administrator.",
+  unverified:
+    "Your institution did not confirm your email address to Adsum. Sign in by an emailed link, and tell your administrator.",
 };
 
 export async function signInPage({ query }) {
