@@ -11,6 +11,7 @@ from pydantic import SecretStr
 from adsum.errors import AdsumError
 from adsum.gateway.settings import GatewaySettings
 from tests.support import accounts
+from tests.support.api import Course
 from tests.support.oidc import OpenIDCode, running_provider
 from tests.support.processes import free_port
 
@@ -82,6 +83,20 @@ def test_the_subject_decides_after_the_first_time(api, gateway, stranger, visit)
     assert signed_in(gateway, stranger, visit(teacher["email"], subject))["id"] == teacher["id"]
     assert signed_in(gateway, stranger, visit(admin["email"], subject))["id"] == teacher["id"]
     assert outcome(stranger, visit(teacher["email"])) == {"error": "no_account"}
+
+
+def test_a_student_whose_address_changes_keeps_their_record(api, gateway, stranger, visit):
+    course, subject, new = Course(api, 1, enrol=False), uuid.uuid4().hex, accounts.address()
+    (student_id,) = course.ids
+    first = signed_in(gateway, stranger, visit(f"{student_id}@example.edu", subject))
+    assert signed_in(gateway, stranger, visit(new, subject))["student_id"] == student_id
+    roster = f"student_id,name,email\n{student_id},Renamed,{new}".encode()
+    api.call("POST", f"{course.path}/roster", file=roster)
+
+    api.call("PATCH", f"/accounts/{first['id']}", {"disabled": True})
+    assert outcome(stranger, visit(new, subject)) == {"error": "no_account"}
+    api.call("PATCH", f"/accounts/{first['id']}", {"disabled": False})
+    assert signed_in(gateway, stranger, visit(new, subject))["student_id"] == student_id
 
 
 @pytest.mark.parametrize("verified", [False, None, "false"])

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
-from sqlalchemy import select
+from sqlalchemy import delete, select
 
 from adsum.gateway.accounts.addresses import folded
+from adsum.gateway.accounts.callers import account_caller
 from adsum.gateway.accounts.service import account_of_mailbox
 from adsum.gateway.accounts.tables import Account, ExternalIdentity
 from adsum.gateway.audit.log import record
@@ -27,14 +28,17 @@ def account_for(work: Work, identity: Identity) -> Account:
 
 
 def known_account(work: Work, identity: Identity, verified_email: str | None) -> Account | None:
-    """The address counts only the first time, and a reissued address inherits nothing."""
-    if account := _linked(work, identity):
-        return account
+    """The address counts only until they have an account; a reissued one inherits nothing."""
+    linked = _linked(work, identity)
+    if linked and not _is_vacant(work, linked):
+        return linked
     account = account_of_mailbox(work, folded(verified_email)) if verified_email else None
-    if account is None:
-        return None
-    taken = select(ExternalIdentity).filter_by(account_id=account.id, issuer=identity.issuer)
-    return None if work.db.scalar(taken) else _link(work, identity, account)
+    links = select(ExternalIdentity).filter_by(issuer=identity.issuer)
+    if account is None or work.db.scalar(links.filter_by(account_id=account.id)):
+        return linked
+    stale = delete(ExternalIdentity).filter_by(issuer=identity.issuer, subject=identity.subject)
+    work.db.execute(stale)
+    return _link(work, identity, account)
 
 
 def set_student(work: Work, account: Account, student_pk: int | None) -> None:
@@ -47,6 +51,14 @@ def set_student(work: Work, account: Account, student_pk: int | None) -> None:
 def _linked(work: Work, identity: Identity) -> Account | None:
     link = work.db.get(ExternalIdentity, (identity.issuer, identity.subject))
     return work.db.get(Account, link.account_id) if link else None
+
+
+def _is_vacant(work: Work, account: Account) -> bool:
+    """It opens nothing, as a student's does once their address has been corrected."""
+    caller = account_caller(work, account.id)
+    return caller is not None and not (
+        caller.student_pk or caller.by_course or caller.creates_courses
+    )
 
 
 def _link(work: Work, identity: Identity, account: Account) -> Account:
