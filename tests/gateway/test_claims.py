@@ -193,6 +193,30 @@ def test_a_course_starts_with_no_portraits_by_a_claiming_round(api, gateway):
     assert not sees_photo(students[2], session)
 
 
+@pytest.fixture
+def claiming(api):
+    """An open round on a photo of two faces, in a course of three with no portraits."""
+    session = Course(api, students=3, enrol=False).session(datetime.now(UTC).isoformat())
+    session.photo = session.photograph(0, 1)
+    session.students = [accounts.student(session.course, number) for number in range(3)]
+    api.call("PUT", f"{session.path}/claiming")
+    return session
+
+
+def test_a_loose_box_round_a_claimed_face_is_not_accepted_in_bulk(api, claiming):
+    face = claiming.photo["faces"][0]
+    x, y, width, height = face["box"]
+    loose = [x - width / 4, y - height / 4, 1.5 * width, 1.5 * height]
+    lopsided = [x, y, width, 2.4 * height]
+    made = [claim(claiming.students[0], claiming, face_id=face["id"])] + [
+        claim(student, claiming, photo_id=claiming.photo["id"], box=box)
+        for student, box in zip(claiming.students[1:], (loose, lopsided), strict=True)
+    ]
+    assert made[1]["face_id"] == face["id"]
+    api.call("POST", f"{claiming.path}/claims/accept", {"ids": [each["id"] for each in made]})
+    assert claiming.statuses() == [U, U, U]
+
+
 def test_an_assistant_cannot_decide_their_own_dispute(course, missed):
     student = accounts.student(course)
     course.api.call(
