@@ -217,6 +217,16 @@ def test_a_loose_box_round_a_claimed_face_is_not_accepted_in_bulk(api, claiming)
     assert claiming.statuses() == [U, U, U]
 
 
+def test_claims_whose_photo_has_gone_are_decided_one_by_one(api, claiming):
+    face = claiming.photo["faces"][0]
+    ids = [claim(each, claiming, face_id=face["id"])["id"] for each in claiming.students[:2]]
+    api.call("DELETE", f"/photos/{claiming.photo['id']}")
+    assert not api.call("POST", f"{claiming.path}/claims/accept", {"ids": ids})["accepted"]
+    for listed in api.items(f"{claiming.path}/claims"):
+        assert listed["was_there"]
+        assert "photo has gone" in listed["conflict"]
+
+
 def test_an_assistant_cannot_decide_their_own_dispute(course, missed):
     student = accounts.student(course)
     course.api.call(

@@ -14,7 +14,8 @@ from adsum.vision.matching import Decision
 
 def conflicts(work: Work, claims: Sequence[Claim]) -> dict[UUID, str]:
     """Of these claims, the open ones whose face may be someone else's, and why."""
-    pointing = [claim for claim in claims if claim.state == ClaimState.OPEN and claim.box]
+    pointing = [claim for claim in claims if claim.state == ClaimState.OPEN and claim.was_there]
+    gone = {claim.id: _GONE for claim in pointing if not (claim.photo_id and claim.box)}
     photos = {claim.photo_id for claim in pointing}
     claimed = work.db.execute(
         select(Claim.photo_id, Claim.box, Student.id, Student.name)
@@ -29,7 +30,7 @@ def conflicts(work: Work, claims: Sequence[Claim]) -> dict[UUID, str]:
     rivals = [(*row[:3], f"{row.name} claims this face too.") for row in claimed] + [
         (*row[:3], _NAMED[row.decision].format(row.name)) for row in named
     ]
-    return {
+    return gone | {
         claim.id: why
         for claim in pointing
         for photo_id, box, student_pk, why in rivals
@@ -38,6 +39,7 @@ def conflicts(work: Work, claims: Sequence[Claim]) -> dict[UUID, str]:
     }
 
 
+_GONE = "The photo has gone, so there is no face to check."
 _NAMED = {
     Decision.MATCHED: "This face is marked as {}.",
     Decision.SUGGESTED: "This face may be {}'s.",

@@ -53,6 +53,7 @@ class OwnClaim(Reply):
     session_id: UUID
     kind: ClaimKind
     state: ClaimState
+    was_there: bool = Field(description="It pointed at a face, whose photo may since have gone.")
     photo_id: UUID | None
     face_id: UUID | None
     box: Box | None

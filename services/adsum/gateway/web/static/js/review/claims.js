@@ -90,6 +90,7 @@ function claimCard(review, claim) {
     name: "status",
     label: "Mark as",
     type: "select",
+    value: claim.was_there ? "present" : "excused",
     options: [
       ["excused", "Excused"],
       ["present", "Present"],
@@ -104,10 +105,11 @@ function claimCard(review, claim) {
           label: "Accept",
           submit: answer("accept", "Accepted"),
         });
+  const withoutFace = claim.was_there ? "Says they were there" : "Gave a reason";
   return question({
     faces: crop ? beside(crop, student) : figures([[portrait(student?.portrait_url), null]]),
     title: claim.name,
-    detail: joined(claim.student_id, claim.box ? "Says this is them" : "Gave a reason"),
+    detail: joined(claim.student_id, crop ? "Says this is them" : withoutFace),
     more: [
       claim.reason && h("blockquote", claim.reason),
       claim.conflict && note("warn", claim.conflict),
