@@ -6,7 +6,7 @@ from uuid import UUID
 import pytest
 
 from adsum.gateway.attendance.tables import Record
-from adsum.gateway.claims.tasks import catch_up_on_absentees
+from adsum.gateway.claims.tasks import catch_up_on_absentees, tell_absentees
 from adsum.gateway.sessions.tables import ClassSession
 from tests.support import accounts
 from tests.support.api import Course
@@ -225,6 +225,23 @@ def test_claims_whose_photo_has_gone_are_decided_one_by_one(api, claiming):
     for listed in api.items(f"{claiming.path}/claims"):
         assert listed["was_there"]
         assert "photo has gone" in listed["conflict"]
+
+
+def test_no_absence_is_mailed_while_a_students_claim_waits(api, claiming, gateway, monkeypatch):
+    def told():
+        age(gateway, Record.absent_since, 1, Record.session_id == UUID(claiming.id))
+        tell_absentees(gateway.runtime, claiming.id)
+        return [student.me["email"] in sent for student in claiming.students]
+
+    sent = []
+    monkeypatch.setattr(
+        "adsum.gateway.claims.letters.send_mail", lambda work, to, *_: sent.append(to)
+    )
+    claim(claiming.students[0], claiming, face_id=claiming.photo["faces"][0]["id"])
+    claiming.do("close")
+    assert told() == [False, True, True]
+    claiming.students[0].call("DELETE", f"/me{claiming.path}/claim")
+    assert told() == [True, True, True]
 
 
 def test_an_assistant_cannot_decide_their_own_dispute(course, missed):

@@ -9,7 +9,7 @@ from adsum.gateway.attendance.rules import BY_DEFAULT, Status
 from adsum.gateway.attendance.service import count_pending
 from adsum.gateway.attendance.tables import Record
 from adsum.gateway.claims.letters import tell_of_absence
-from adsum.gateway.claims.tables import Claim, ClaimKind
+from adsum.gateway.claims.tables import Claim, ClaimKind, ClaimState
 from adsum.gateway.claims.windows import dispute_deadline
 from adsum.gateway.kit.database import lock_all, now
 from adsum.gateway.kit.jobs import task
@@ -64,10 +64,11 @@ def catch_up_on_absentees(runtime: Runtime) -> None:
 
 
 def _to_be_told(settings: GatewaySettings) -> ColumnElement[bool]:
-    disputed = exists().where(
+    # One who has picked their face in a round is waiting for the teacher.
+    asked = exists().where(
         Claim.session_id == Record.session_id,
         Claim.student_pk == Record.student_pk,
-        Claim.kind == ClaimKind.DISPUTE,
+        (Claim.kind == ClaimKind.DISPUTE) | (Claim.state == ClaimState.OPEN),
     )
     # The roster may have been corrected since the session was closed.
     expected = exists().where(
@@ -82,6 +83,6 @@ def _to_be_told(settings: GatewaySettings) -> ColumnElement[bool]:
         Record.absent_since > now() - timedelta(days=settings.dispute_days),
         Record.absent_since <= now() - timedelta(minutes=settings.absence_mail_minutes),
         Record.told_at.is_(None),
-        ~disputed,
+        ~asked,
         concerns_them,
     )
