@@ -112,6 +112,8 @@ def test_a_class_names_itself_in_a_claiming_round(api, new_phone):
         student(course, person).call("PUT", f"/me{session.path}/claim", {"face_id": face["id"]})
     missed = new_phone().sign_in(api, student(course, 2))
     missed.tap_row("Find yourself in the photo")
+    missed.sees("only if you agree to the notice")
+    missed.sees_no("Give a reason")
     missed.tap("Draw a box round your face")
     missed.page.get_by_role("group", name="Photo.").tap(position={"x": 300, "y": 40})
     missed.tap("Use this box", "Yes, send to my teacher")

@@ -7,11 +7,11 @@ import { joined, moment, when } from "../kit/format.js";
 import { cutOut, figures } from "../kit/pictures.js";
 import { refresh } from "../kit/router.js";
 import { SOURCES, statusBadge } from "../kit/statuses.js";
-import { button, list, note, row, section } from "../kit/widgets.js";
+import { button, linkButton, list, note, row, section } from "../kit/widgets.js";
 import { createViewer, photoTabs } from "../viewer/viewer.js";
 
 export async function mySessionPage({ id }) {
-  const session = await get(`/me/sessions/${id}`);
+  const [session, consent] = await Promise.all([get(`/me/sessions/${id}`), get("/me/consent")]);
   const address = `/me/sessions/${id}/claim`;
   const mayAsk = session.open_to && session.claim?.state !== "open";
   return {
@@ -27,13 +27,19 @@ export async function mySessionPage({ id }) {
         }),
       ]),
       session.claim && standing(session.claim, address),
+      session.open_to === "claim" && ["none", "outdated"].includes(consent.state) && askConsent(),
       mayAsk && session.photos.length > 0 && findYourself(session.photos, address),
       mayAsk &&
+        session.open_to === "dispute" &&
         button(
           session.photos.length ? "Give a reason instead" : "Give a reason",
           () => giveReason(address),
           { symbol: "edit" },
         ),
+      mayAsk &&
+        session.open_to === "claim" &&
+        !session.photos.length &&
+        h("p.muted", "There is no photo to find yourself in yet."),
       mayAsk &&
         session.open_until &&
         h("p.hint.centred", `You can answer until ${moment(session.open_until)}.`),
@@ -44,6 +50,13 @@ export async function mySessionPage({ id }) {
     ],
   };
 }
+
+const askConsent = () =>
+  note(
+    "info",
+    "Your pick counts for this class either way. It helps later photos find you only if you agree to the notice before your teacher accepts it.",
+    linkButton("Read the notice", "#/me/face", { kind: "small" }),
+  );
 
 function standing({ state, answer }, address) {
   if (state === "open")

@@ -24,7 +24,8 @@ const REQUESTS = {
   declined: "Request declined",
 };
 
-const needsAnswer = (session) => session.open_to && !session.claim_state && !attended(session);
+const needsAnswer = ({ open_to, claim_state }) =>
+  open_to === "dispute" ? claim_state !== "open" : open_to && !claim_state;
 
 export async function myCoursesPage() {
   const [{ courses }, consent, selfies] = await Promise.all([
