@@ -4,6 +4,8 @@ import shutil
 import pytest
 from PIL import Image
 
+from adsum.cli.demo import write_demo_class
+from adsum.errors import AdsumError
 from tests.support.faces import class_photo, portrait
 from tests.support.processes import run_adsum
 
@@ -28,6 +30,8 @@ def test_take_writes_a_register_and_a_picture_and_leaves_a_real_database_alone(f
     with (folder / "roster.csv").open("ab") as roster:
         roster.write("005,Zoë Müller\n".encode("cp1252"))
     shutil.make_archive(folder / "portraits", "zip", folder / "portraits")
+    (folder / "out").mkdir()
+    (folder / "out/register.csv").write_text("Monday's")
     result = take(folder, "portraits.zip", ADSUM_DATA_DIR=folder / "real")
     assert result.returncode == 0, result.stderr
     assert "The roster has '004': check the leading zeros" in result.stderr
@@ -45,6 +49,7 @@ def test_take_writes_a_register_and_a_picture_and_leaves_a_real_database_alone(f
     with Image.open(folder / "out/1-class.annotated.jpg") as picture:
         assert picture.width > 1000
     assert not (folder / "real").exists()
+    assert (folder / "out/register.earlier-1.csv").read_text() == "Monday's"
 
 
 def test_take_names_the_file_that_it_cannot_read_and_writes_nothing(folder):
@@ -53,6 +58,14 @@ def test_take_names_the_file_that_it_cannot_read_and_writes_nothing(folder):
     assert result.returncode == 1
     assert "class.jpg: The image is cut short" in result.stderr
     assert not (folder / "out").exists()
+
+
+def test_the_demo_overwrites_only_its_own_files(folder):
+    roster = (folder / "roster.csv").read_bytes()
+    with pytest.raises(AdsumError, match=r"would overwrite roster\.csv"):
+        write_demo_class(folder)
+    assert (folder / "roster.csv").read_bytes() == roster
+    assert write_demo_class(folder / "demo") == write_demo_class(folder / "demo")
 
 
 def test_the_demo_finds_most_of_its_class_and_nobody_who_stayed_away(tmp_path):

@@ -6,6 +6,7 @@ import typer
 
 from adsum.cli.orl import compose_class, load_orl
 from adsum.cli.take import about, take_attendance
+from adsum.errors import AdsumError
 from adsum.gateway.attendance.rules import ATTENDED
 from adsum.gateway.kit.spreadsheets import csv_chunks
 from adsum.vision.decode import encode_jpeg
@@ -33,9 +34,12 @@ def write_demo_class(folder: Path) -> set[str]:
     """Writes a roster, portraits and a class photo; gives the ids of the students in it."""
     subjects = {f"{number:03}": own for number, own in load_orl().items() if len(own) > 1}
     roster = list(subjects)[:-VISITORS]
-    (folder / "portraits").mkdir(parents=True, exist_ok=True)
     rows = [[student_id, f"ORL subject {int(student_id)}"] for student_id in roster]
-    (folder / "roster.csv").write_bytes(b"".join(csv_chunks([["student_id", "name"], *rows])))
+    listing = b"".join(csv_chunks([["student_id", "name"], *rows]))
+    _check_free(folder, listing)
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "roster.csv").write_bytes(listing)
+    (folder / "portraits").mkdir(exist_ok=True)
     for student_id in roster:
         (folder / "portraits" / f"{student_id}.jpg").write_bytes(
             encode_jpeg(subjects[student_id][0])
@@ -44,3 +48,10 @@ def write_demo_class(folder: Path) -> set[str]:
     photo, _ = compose_class([own[-1] for own in list(subjects.values())[AWAY:]])
     (folder / "class.jpg").write_bytes(encode_jpeg(photo))
     return set(roster[AWAY:])
+
+
+def _check_free(folder: Path, listing: bytes) -> None:
+    """A teacher's own files may well have these names. An earlier demo's can go."""
+    taken = [name for name in ("roster.csv", "portraits", "class.jpg") if (folder / name).exists()]
+    if taken and not ("roster.csv" in taken and (folder / "roster.csv").read_bytes() == listing):
+        raise AdsumError(f"The demo would overwrite {', '.join(taken)}. Give --out a new folder.")

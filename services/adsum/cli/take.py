@@ -4,6 +4,7 @@ import secrets
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from itertools import count
 from pathlib import Path
 from uuid import UUID
 
@@ -69,10 +70,19 @@ def take_attendance(
     register = b"".join(csv_chunks([["student_id", "name", "status", "note"], *rows]))
     with about(out):
         out.mkdir(parents=True, exist_ok=True)
+        _keep_earlier(out / "register.csv", register)
         for name, data in {"register.csv": register, **pictures}.items():
             (out / name).write_bytes(data)
     _summarise(rows, len(faces), out)
     return records
+
+
+def _keep_earlier(path: Path, new: bytes) -> None:
+    """It may be another day's register, or one corrected by hand."""
+    if path.exists() and path.read_bytes() != new:
+        names = (path.with_stem(f"{path.stem}.earlier-{number}") for number in count(1))
+        kept = path.rename(next(name for name in names if not name.exists()))
+        typer.echo(f"The earlier {path} is kept as {kept.name}.", err=True)
 
 
 @contextmanager
