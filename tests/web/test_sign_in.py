@@ -67,6 +67,8 @@ def test_an_emailed_link_waits_for_a_tap_and_works_once(course, gateway, phone):
     phone.tap("Sign in")
     phone.sees("This link has been used or has expired.")
     phone.was_refused("401")
+    phone.tap("Carry on")
+    phone.sees("No sessions yet")
 
 
 def test_the_institution_signs_a_student_in(course, gateway, phone, monkeypatch):

@@ -1,4 +1,4 @@
-import { callAuth, isFramed, signIn } from "../kit/credentials.js";
+import { callAuth, hasSignedIn, isFramed, signIn } from "../kit/credentials.js";
 import { fill, h } from "../kit/dom.js";
 import { form } from "../kit/forms.js";
 import { json, send } from "../kit/http.js";
@@ -45,9 +45,20 @@ export async function signInPage({ query }) {
       await enter("code", { code: query.get("code") });
     } catch (error) {
       if (error.status !== 401) throw error;
-      byLink(note("warn", error.message));
+      byLink(refusal("warn", error.message));
     }
   }
+
+  // An email opened twice, or the back button, repeats a sign-in that had worked.
+  const refusal = (kind, text) => [
+    hasSignedIn() &&
+      note(
+        "info",
+        "This browser is still signed in from before.",
+        button("Carry on", () => redirect(next), { kind: "small.primary" }),
+      ),
+    note(kind, text),
+  ];
 
   const institution = () =>
     methods.oidc &&
@@ -95,7 +106,9 @@ export async function signInPage({ query }) {
   else if (query.has("code")) fill(holder, button("Sign in", redeem, { kind: "primary" }));
   else if (isFramed)
     byPassword(note("info", "Reload the course page to open Adsum again, or sign in here."));
-  else byPassword(query.has("error") && note("bad", ERRORS[query.get("error")] ?? ERRORS.failed));
+  else if (query.has("error"))
+    byPassword(refusal("bad", ERRORS[query.get("error")] ?? ERRORS.failed));
+  else byPassword();
 
   return {
     title: "Sign in to Adsum",
