@@ -40,6 +40,9 @@ def test_a_student_consents_enrols_exports_and_withdraws(api, new_phone):
     staff = new_phone().sign_in(api, teacher(course), "/requests")
     staff.sees("Selfies to approve (1)")
     staff.check("requests-selfies")
+    student(course).call("PUT", "/me/selfies/front", file=selfie("front"))
+    staff.tap(f"Approve Student {course.ids[0]}")
+    staff.sees("Approved 2 of")
     staff.tap(f"Approve Student {course.ids[0]}")
     staff.sees("Nothing is waiting")
     assert len(api.items(f"/students/{course.ids[0]}/photos")) == 3

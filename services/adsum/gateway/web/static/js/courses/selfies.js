@@ -5,7 +5,7 @@ import { h } from "../kit/dom.js";
 import { joined, sentence } from "../kit/format.js";
 import { figures, portrait, question } from "../kit/pictures.js";
 import { path, refresh } from "../kit/router.js";
-import { toast } from "../kit/toasts.js";
+import { toast, toastProblem } from "../kit/toasts.js";
 import { button, linkButton, note, section } from "../kit/widgets.js";
 
 export async function portraitQuestions(course, prefix) {
@@ -30,9 +30,14 @@ export async function portraitQuestions(course, prefix) {
 
 function selfieCard(course, { name, student_id, portrait_url, resembles, selfies }) {
   const decide = (verb, done) => async () => {
-    await post(`/courses/${course.id}/selfies/${verb}`, { ids: selfies.map(({ id }) => id) });
+    const { ids } = await post(`/courses/${course.id}/selfies/${verb}`, {
+      ids: selfies.map(({ id }) => id),
+    });
     await refresh();
-    toast(`${done} ${name}'s selfies.`);
+    if (ids.length === selfies.length) return toast(`${done} ${name}'s selfies.`);
+    toastProblem(
+      `${done} ${ids.length} of ${name}'s selfies. The rest were retaken, withdrawn or decided meanwhile, or are your own.`,
+    );
   };
   const shown = selfies.map((selfie) => [portrait(selfie.image_url), sentence(selfie.pose)]);
   return question({
