@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 import sqlalchemy as sa
 from cryptography.exceptions import InvalidTag
@@ -105,3 +107,16 @@ def test_a_key_file_is_given_a_new_first_line(install):
     path.write_text(new)
     with own.served() as course.api:
         assert course.session().photograph(0)["faces"][0]["decision"] == "matched"
+
+
+def test_a_rotation_that_cannot_find_the_photos_still_requires_the_old_key(install, tmp_path):
+    old = install(encryption_key=OLD)
+    both = old.but(encryption_key=NEW, other_encryption_keys=OLD)
+    with old.served() as api:
+        Course(api, 0).session().photograph(0)
+    photos = (old.folder / "photos").rename(tmp_path / "away")
+    with pytest.raises(AdsumError, match="1 of 1 files are missing"):
+        rotate(both.settings)
+    assert "not the key" in refusal(old.but(encryption_key=NEW))
+    shutil.copytree(photos, old.folder / "photos", dirs_exist_ok=True)
+    assert rotate(both.settings).files == 1

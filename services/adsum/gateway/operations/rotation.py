@@ -85,12 +85,24 @@ def _reseal_files(runtime: Runtime) -> tuple[int, int]:
     with runtime.work() as work:
         files = files_in_use(work.db)
     resealed = damaged = 0
+    missing = set()
     for file_id in tqdm(files, "Files", leave=False, disable=None):
         sealed = runtime.store.read(file_id)
-        if sealed and runtime.cipher.needs_resealing(sealed):
+        if sealed is None:
+            missing.add(file_id)
+        elif runtime.cipher.needs_resealing(sealed):
             try:
                 runtime.store.write(file_id, runtime.cipher.reseal(sealed))
                 resealed += 1
             except InvalidTag:
                 damaged += 1
+    with runtime.work() as work:
+        # Some may have been deleted, with their rows, since the rows were read.
+        missing &= files_in_use(work.db)
+    if missing:
+        raise AdsumError(
+            f"{len(missing)} of {len(files)} files are missing from {runtime.store}, so keep the "
+            "earlier key. Run this again with the gateways' --data-dir and ADSUM_S3_* settings. "
+            "If the files are lost, first delete their photos, or wait until their retention ends."
+        )
     return resealed, damaged
