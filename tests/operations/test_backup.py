@@ -209,3 +209,15 @@ def test_the_commands_bring_back_a_lost_data_folder(install, tmp_path):
     assert done.returncode == 0, done.stderr
     with lost.served() as course.api:
         assert matches(course, 0)[0][:2] == (course.ids[0], "matched")
+
+
+def test_a_damaged_stored_file_is_counted_and_spoils_no_backup(install, tmp_path):
+    source = install()
+    with source.served() as api:
+        session = Course(api, 0).session()
+        photo = uuid.UUID(session.photograph(0)["id"])
+        session.photograph(1)
+        api.runtime.store.write(photo, api.runtime.store.read(photo)[:-1])
+        assert back_up(api.runtime, tmp_path / "backup") == (1, 1)
+    done = restore(install().settings, tmp_path / "backup", held_keys(source.settings), False)
+    assert (done.files, done.missing) == (1, 1)

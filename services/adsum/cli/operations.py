@@ -41,8 +41,8 @@ def backup(file: Annotated[Path, typer.Argument(dir_okay=False)], data_dir: Data
     typer.echo(f"It opens only with the key in {key_source(settings)}. Keep a copy of that too.")
     if saved.missing:
         raise AdsumError(
-            f"The backup lacks {saved.missing} files that the store does not have. "
-            "Run `adsum doctor`."
+            f"The backup lacks {saved.missing} files that are missing from {runtime.store}, or "
+            "damaged. It holds everything else."
         )
 
 
@@ -73,6 +73,8 @@ def restore(
         cause = error.strerror if isinstance(error, OSError) else error.orig
         raise AdsumError(f"The restore stopped: {cause}. It is safe to run again.") from error
     typer.echo(f"Restored the backup of {done.made_at:%Y-%m-%d %H:%M} UTC: {done.files} files.")
+    if done.missing:
+        typer.echo(f"Files that the backup lacks, and whose photos do not open: {done.missing}.")
     if done.withdrawn:
         typer.echo(f"Students who have withdrawn since, and have no face data: {done.withdrawn}.")
     if done.deleted:

@@ -1,17 +1,21 @@
 """Writes the database and the store to one file, while the gateways go on serving."""
 
+import sqlite3
 import zipfile
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 from uuid import UUID
 
+from cryptography.exceptions import InvalidTag
 from sqlalchemy import orm
+from sqlalchemy.exc import OperationalError
 from tqdm import tqdm
 
 from adsum.errors import AdsumError
 from adsum.gateway.kit.database import now
-from adsum.gateway.kit.store import move_durably
+from adsum.gateway.kit.store import move_durably, place_of
 from adsum.gateway.kit.work import Runtime
 from adsum.gateway.migrations.schema import metadata
 from adsum.gateway.operations.archive import Archive
@@ -24,7 +28,7 @@ _TRIES = 5
 
 class Saved(NamedTuple):
     files: int
-    # Files that the database names and the store does not have.
+    # Files that the database names and the store lacks, or holds damaged.
     missing: int
 
 
@@ -44,6 +48,13 @@ def back_up(runtime: Runtime, path: Path) -> Saved:
             move_durably(draft, path)
     except OSError as error:
         raise AdsumError(f"Cannot write {path}: {error.strerror}.") from error
+    except OperationalError as error:
+        if not isinstance(error.orig, sqlite3.Error):
+            raise
+        raise AdsumError(
+            f"Cannot copy the database into {runtime.settings.data_dir}: {error.orig}. "
+            "Check that there is room."
+        ) from error
     return saved
 
 
@@ -60,8 +71,11 @@ def _fill(runtime: Runtime, archive: Archive, copy: Path) -> Saved:
                 wanted, key_ids = files_in_use(db), keys_in_use(db)
         for file_id in tqdm(wanted - kept, "Files", leave=False, disable=None):
             if (sealed := runtime.store.read(file_id)) is not None:
-                archive.add_file(file_id, sealed)
-                kept.add(file_id)
+                # One that does not open would make a restore refuse the whole backup.
+                with suppress(InvalidTag):
+                    runtime.cipher.open(sealed, place_of(file_id))
+                    archive.add_file(file_id, sealed)
+                    kept.add(file_id)
         missing_before, missing = missing, wanted - kept
         if missing <= missing_before:
             break

@@ -39,6 +39,8 @@ from adsum.gateway.system.tables import Fact, Replica
 class Restored(NamedTuple):
     made_at: datetime
     files: int
+    # Files that the records name, and that neither the backup nor the store has.
+    missing: int
     # Students whose face data was left out.
     withdrawn: int
     deleted: int
@@ -72,10 +74,12 @@ def restore(settings: GatewaySettings, path: Path, keys: Sequence[str], replace:
                     withdrawn, deleted = _replace_rows(work, saved, cipher)
                     record(work, Kind.CHANGE, "restore_backup", made_at=manifest.made_at)
                     runtime.jobs.enqueue(work, purge_expired)
-                    files &= files_in_use(work.db)
+                    wanted = files_in_use(work.db)
+            files &= wanted
+            absent = wanted - runtime.store.listing().keys()
             # A running gateway's sweep may have taken some before their rows were there.
-            _copy_files(runtime, backup, cipher, files - runtime.store.listing().keys())
-    return Restored(manifest.made_at, len(files), withdrawn, deleted)
+            _copy_files(runtime, backup, cipher, files & absent)
+    return Restored(manifest.made_at, len(files), len(absent - files), withdrawn, deleted)
 
 
 def _require_consent_to_replace(work: Work, replace: bool) -> None:
