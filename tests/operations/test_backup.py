@@ -1,3 +1,4 @@
+import os
 import shutil
 import uuid
 import zipfile
@@ -15,7 +16,7 @@ from adsum.gateway.system.keys import held_keys
 from tests.support import accounts
 from tests.support.api import Course
 from tests.support.faces import class_photo
-from tests.support.processes import run_adsum
+from tests.support.processes import run_adsum, started
 
 # What each installation keeps to itself, and what a restore adds to or ends.
 NOT_COPIED = {"installation", "replicas", "audit_events", "sign_ins", "sign_in_codes"}
@@ -221,3 +222,18 @@ def test_a_damaged_stored_file_is_counted_and_spoils_no_backup(install, tmp_path
         assert back_up(api.runtime, tmp_path / "backup") == (1, 1)
     done = restore(install().settings, tmp_path / "backup", held_keys(source.settings), False)
     assert (done.files, done.missing) == (1, 1)
+
+
+def test_a_backup_that_is_stopped_fails_and_leaves_nothing(install, tmp_path):
+    own, backups = install(), tmp_path / "backups"
+    backups.mkdir()
+    with own.served() as api:
+        photo = uuid.UUID(Course(api, 0).session().photograph(0)["id"])
+        path = api.runtime.store.folder / photo.hex
+    # A pipe in the photo's place holds the backup half-way.
+    path.unlink()
+    os.mkfifo(path)
+    with started("backup", backups / "backup", **own.environment) as run, path.open("wb"):
+        run.terminate()
+        assert run.wait(60) == 143
+    assert [*backups.iterdir(), *own.folder.glob("scratch-*")] == []

@@ -67,6 +67,6 @@ def inference_child() -> Iterator[tuple[str, str]]:
             raise AdsumError("The inference service did not start.")
 
 
-def exit_on_sigterm() -> None:
+def exit_on_sigterm(status: int = 0) -> None:
     """Unwind the stack as Ctrl-C does, so that everything is closed in order."""
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(status))

@@ -1,5 +1,6 @@
 """The commands that look after an installation."""
 
+import signal
 from pathlib import Path
 from typing import Annotated
 
@@ -7,6 +8,9 @@ import typer
 
 from adsum.cli.child import exit_on_sigterm
 from adsum.errors import AdsumError
+
+# As a shell reports it, so that no scheduler takes a stopped backup for a finished one.
+_CUT_SHORT = 128 + signal.SIGTERM
 
 commands = typer.Typer()
 
@@ -33,7 +37,7 @@ def backup(file: Annotated[Path, typer.Argument(dir_okay=False)], data_dir: Data
     from adsum.gateway.settings import GatewaySettings
     from adsum.gateway.system.keys import key_source
 
-    exit_on_sigterm()
+    exit_on_sigterm(_CUT_SHORT)
     settings = GatewaySettings.read(data_dir=data_dir)
     with existing(settings) as runtime:
         saved = back_up(runtime, file)
@@ -65,7 +69,7 @@ def restore(
     from adsum.gateway.settings import GatewaySettings
     from adsum.gateway.system.keys import read_key_file
 
-    exit_on_sigterm()
+    exit_on_sigterm(_CUT_SHORT)
     keys = read_key_file(key_file) if key_file else []
     try:
         done = restoring.restore(GatewaySettings.read(data_dir=data_dir), file, keys, replace)
