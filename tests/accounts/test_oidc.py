@@ -85,6 +85,7 @@ def test_the_subject_decides_after_the_first_time(api, gateway, stranger, visit)
     assert outcome(stranger, visit(teacher["email"])) == {"error": "no_account"}
 
 
+@pytest.mark.one_database
 def test_a_student_whose_address_changes_keeps_their_record(api, gateway, stranger, visit):
     course, subject, new = Course(api, 1, enrol=False), uuid.uuid4().hex, accounts.address()
     (student_id,) = course.ids

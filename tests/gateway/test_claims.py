@@ -7,6 +7,7 @@ import pytest
 
 from adsum.gateway.attendance.tables import Record
 from adsum.gateway.claims.tasks import catch_up_on_absentees, tell_absentees
+from adsum.gateway.privacy.retention import purge_photo
 from adsum.gateway.sessions.tables import ClassSession
 from tests.support import accounts
 from tests.support.api import Course
@@ -203,6 +204,7 @@ def claiming(api):
     return session
 
 
+@pytest.mark.one_database
 def test_a_loose_box_round_a_claimed_face_is_not_accepted_in_bulk(api, claiming):
     face = claiming.photo["faces"][0]
     x, y, width, height = face["box"]
@@ -217,16 +219,23 @@ def test_a_loose_box_round_a_claimed_face_is_not_accepted_in_bulk(api, claiming)
     assert claiming.statuses() == [U, U, U]
 
 
-def test_claims_whose_photo_has_gone_are_decided_one_by_one(api, claiming):
+@pytest.mark.one_database
+@pytest.mark.parametrize("purged", [False, True])
+def test_claims_whose_photo_has_gone_are_decided_one_by_one(api, claiming, gateway, purged):
     face = claiming.photo["faces"][0]
     ids = [claim(each, claiming, face_id=face["id"])["id"] for each in claiming.students[:2]]
-    api.call("DELETE", f"/photos/{claiming.photo['id']}")
+    if purged:
+        with gateway.runtime.work() as work:
+            purge_photo(work, UUID(claiming.photo["id"]), datetime.now(UTC))
+    else:
+        api.call("DELETE", f"/photos/{claiming.photo['id']}")
     assert not api.call("POST", f"{claiming.path}/claims/accept", {"ids": ids})["accepted"]
     for listed in api.items(f"{claiming.path}/claims"):
         assert listed["was_there"]
         assert "photo has gone" in listed["conflict"]
 
 
+@pytest.mark.one_database
 def test_no_absence_is_mailed_while_a_students_claim_waits(api, claiming, gateway, monkeypatch):
     def told():
         age(gateway, Record.absent_since, 1, Record.session_id == UUID(claiming.id))
