@@ -83,15 +83,19 @@ def test_an_absence_is_disputed_from_the_email(api, gateway, new_phone, monkeypa
     away.tap("Send to my teacher")
     away.sees("Your teacher will accept or decline it.")
 
+    student(course, 3).call("PUT", f"/me{session.path}/claim", {"reason": "I came in late."})
+    session.mark(3, "late")
     staff = new_phone().sign_in(api, teacher(course), "/requests")
     staff.tap_row("BIO101")
     staff.sees("<b>Ill</b>")
     staff.check("review-disputes")
+    staff.tap(f"Accept Student {course.ids[3]}", "Accept")
+    staff.sees("From students (2)")
     staff.tap(f"Accept Student {course.ids[0]}", f"Decline Student {course.ids[2]}")
     staff.fill({"Note to the student": "Bring a note."})
     staff.tap("Decline")
     staff.sees_no("From students")
-    assert session.statuses() == ["present", "present", "absent", "absent"]
+    assert session.statuses() == ["present", "present", "absent", "late"]
 
     away.page.reload()
     away.sees("Bring a note.")

@@ -5,6 +5,7 @@ import { ask } from "../kit/dialogs.js";
 import { h } from "../kit/dom.js";
 import { count, joined, moment } from "../kit/format.js";
 import { figures, portrait, question } from "../kit/pictures.js";
+import { attended } from "../kit/statuses.js";
 import { toast, toastProblem } from "../kit/toasts.js";
 import { button, note, section } from "../kit/widgets.js";
 import { beside } from "./naming.js";
@@ -86,11 +87,13 @@ function claimCard(review, claim) {
       kind: "danger",
       submit: answer("decline", "Declined"),
     });
+  const asked = claim.was_there ? "present" : "excused";
   const status = {
     name: "status",
     label: "Mark as",
     type: "select",
-    value: claim.was_there ? "present" : "excused",
+    // They may have been found, or marked, while the request waited.
+    value: student && attended(student) ? student.status : asked,
     options: [
       ["excused", "Excused"],
       ["present", "Present"],
