@@ -1,12 +1,15 @@
 import re
 from pathlib import Path
 
+import psycopg
 import pytest
 
 import adsum
 from adsum.errors import AdsumError
 from adsum.gateway.kit.database import connect
+from adsum.gateway.operations import checks
 from adsum.gateway.settings import GatewaySettings
+from adsum.gateway.startup import opened
 from adsum.inference.settings import InferenceSettings
 
 PAGE = Path(__file__).parents[2] / "docs/settings.md"
@@ -29,6 +32,7 @@ def test_the_page_of_settings_lists_each_one_and_no_other():
         ("ADSUM_TRUSTED_PROXIES", "proxy.example.edu"),
         ("ADSUM_DATABASE_URL", "mysql://adsum:secret@127.0.0.1/adsum"),
         ("ADSUM_DATABASE_URL", "postgresql://adsum:se@c:ret@127.0.0.1/adsum"),
+        ("ADSUM_DATABASE_URL", "postgresql://adsum:se@cret@127.0.0.1/adsum"),
     ],
 )
 def test_a_bad_setting_is_named_and_not_quoted(monkeypatch, name, value):
@@ -36,3 +40,31 @@ def test_a_bad_setting_is_named_and_not_quoted(monkeypatch, name, value):
     with pytest.raises(AdsumError, match=name) as refused:
         connect(GatewaySettings.read())
     assert value not in str(refused.value).replace("https://attendance.example.edu", "")
+
+
+def refusal(installation):
+    with pytest.raises(AdsumError) as refused, opened(installation.settings) as runtime:
+        runtime.jobs.create_tables()
+    return str(refused.value)
+
+
+def test_a_postgres_database_that_will_not_do_is_refused_with_its_cure(postgres, install):
+    url = postgres.new_database()
+    assert 'option "schema"' in refusal(install(database_url=f"{url}?schema=public"))
+    with psycopg.connect(url, autocommit=True) as db:
+        db.execute("CREATE ROLE guest LOGIN")
+        guest = install(database_url=url.replace("adsum@", "guest@"))
+        assert "must own it" in refusal(guest)
+        db.execute("GRANT ALL ON SCHEMA public TO guest")
+        assert "must own it" in refusal(guest)
+        db.execute("CREATE DATABASE ascii ENCODING SQL_ASCII TEMPLATE template0")
+    assert "--encoding UTF8" in refusal(install(database_url=f"{postgres.server}/ascii"))
+
+
+def test_a_damaged_sqlite_file_is_refused_with_its_cure(install):
+    own = install()
+    own.folder.mkdir()
+    (own.folder / "adsum.sqlite3").write_text("no database" * 100)
+    assert "restore a backup" in refusal(own)
+    with pytest.raises(AdsumError, match="restore a backup"):
+        checks.database(own.settings)

@@ -5,13 +5,13 @@ from contextlib import ExitStack, contextmanager
 from uuid import uuid4
 
 from sqlalchemy import orm
-from sqlalchemy.exc import OperationalError
+from sqlalchemy.exc import DatabaseError
 
 from adsum.errors import AdsumError
 from adsum.gateway import features
 from adsum.gateway.accounts.welcome import welcome
 from adsum.gateway.kit.cipher import Cipher
-from adsum.gateway.kit.database import connect
+from adsum.gateway.kit.database import connect, unusable
 from adsum.gateway.kit.jobs import Jobs
 from adsum.gateway.kit.networks import Networks
 from adsum.gateway.kit.store import FolderStore, PhotoStore
@@ -58,8 +58,8 @@ def opened(settings: GatewaySettings, announce: Announce | None = None) -> Itera
         stack.callback(engine.dispose)
         try:
             upgrade(engine)
-        except OperationalError as error:
-            raise AdsumError(f"Cannot open the database: {error.orig}") from error
+        except DatabaseError as error:
+            raise unusable(error) from error
         with orm.Session(engine) as db, db.begin():
             cipher = keys.open_cipher(db, settings)
             facts.first_written(db, facts.ORIGIN, uuid4().hex)

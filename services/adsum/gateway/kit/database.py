@@ -9,6 +9,7 @@ from enum import Enum as PythonEnum
 from itertools import islice
 from typing import Annotated, Any, ClassVar, TypeVar
 
+import psycopg
 import sqlalchemy as sa
 from sqlalchemy import orm
 from sqlalchemy.dialects import postgresql, sqlite
@@ -89,6 +90,9 @@ def connect(settings: GatewaySettings) -> sa.Engine:
             raise AdsumError("ADSUM_DATABASE_URL must start with postgresql://, or be unset.")
         try:
             url = sa.make_url(f"postgresql+psycopg://{rest}")
+            # The rest of such a password would be looked up as a host, and quoted in the error.
+            if "@" in f"{url.host}{url.database}":
+                raise ValueError
         except ValueError:
             raise AdsumError(
                 "ADSUM_DATABASE_URL is not a valid URL. Percent-encode any @ : / in its password."
@@ -104,7 +108,31 @@ def connect(settings: GatewaySettings) -> sa.Engine:
     )
     if url.drivername == "sqlite":
         sa.event.listen(engine, "connect", _configure_sqlite)
+    else:
+        # Ahead of SQLAlchemy's own first query, which fails on SQL_ASCII.
+        sa.event.listen(engine, "connect", _require_utf8, insert=True)
     return engine
+
+
+def unusable(error: sa.exc.DatabaseError) -> AdsumError:
+    """For the operator, whom a traceback would not help."""
+    if isinstance(error.orig, sqlite3.Error):
+        mend = "Check that the data folder has room and is this user's, or restore a backup."
+    elif isinstance(error.orig, psycopg.errors.InsufficientPrivilege):
+        mend = "The role in ADSUM_DATABASE_URL must own it: ALTER DATABASE name OWNER TO role."
+    else:
+        mend = "Check that it is running, that it has room, and that ADSUM_DATABASE_URL is right."
+    return AdsumError(f"Cannot use the database: {error.orig}\n{mend}")
+
+
+def _require_utf8(connection: psycopg.Connection[Any], _: object) -> None:
+    encoding = connection.info.parameter_status("server_encoding")
+    if encoding != "UTF8":
+        connection.close()
+        raise AdsumError(
+            f"The database's encoding is {encoding}, which cannot hold every name. Make one with "
+            "`createdb --encoding UTF8 --template template0`."
+        )
 
 
 def _configure_sqlite(connection: sqlite3.Connection, _: object) -> None:

@@ -11,10 +11,10 @@ import sqlalchemy as sa
 from croniter import croniter
 from dbos import DBOS, DBOSClient, EnqueueOptions, SetEnqueueOptions, WorkflowStatus
 from dbos import error as dbos_error
-from sqlalchemy.exc import OperationalError
+from sqlalchemy.exc import OperationalError, ProgrammingError
 
 from adsum.errors import AdsumError
-from adsum.gateway.kit.database import in_batches, now
+from adsum.gateway.kit.database import in_batches, now, unusable
 from adsum.gateway.kit.metrics import JOB_ATTEMPTS
 from adsum.gateway.kit.problems import UnavailableError
 from adsum.gateway.kit.work import Runtime, Work
@@ -127,6 +127,8 @@ class Jobs:
                 return DBOS.migrate(self._url)
             except dbos_error.DBOSInitializationError as error:
                 log.warning("The job queue is not ready. %s", error)
+            except ProgrammingError as error:
+                raise unusable(error) from error
         raise AdsumError("Cannot set up the job queue. The log has the cause.")
 
     def depth(self) -> dict[str, int]:

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from sqlalchemy import orm
-from sqlalchemy.exc import OperationalError
+from sqlalchemy.exc import DatabaseError
 
 from adsum.errors import AdsumError
 from adsum.gateway import features
-from adsum.gateway.kit.database import SQLITE_FILE, connect
+from adsum.gateway.kit.database import SQLITE_FILE, connect, unusable
 from adsum.gateway.kit.work import Runtime
 from adsum.gateway.migrations.upgrade import is_installed, require_current
 from adsum.gateway.settings import GatewaySettings
@@ -35,11 +35,8 @@ def existing_database(settings: GatewaySettings) -> Iterator[orm.Session]:
                 raise NotInstalledError(f"the database {engine.url.database}")
             require_current(db.connection())
             yield db
-    except OperationalError as error:
-        raise AdsumError(
-            f"Cannot use the database: {error.orig}\n"
-            "Check that it is running, that it has room, and that ADSUM_DATABASE_URL is right."
-        ) from error
+    except DatabaseError as error:
+        raise unusable(error) from error
     finally:
         engine.dispose()
 
