@@ -50,7 +50,7 @@ def configure() -> None:
 
 
 def _choice(name: str, default: str, *others: str) -> str:
-    value = os.environ.get(name, "").lower() or default
+    value = os.environ.get(name, "").strip().lower() or default
     if value not in (default, *others):
         raise AdsumError(f"{name} must be one of: {', '.join((default, *others))}.")
     return value

@@ -1,15 +1,23 @@
 """Reads a service's settings from the environment."""
 
+import re
 from typing import Any, Self
 
-from pydantic import ValidationError
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic import ValidationError, model_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
 
 from adsum.errors import AdsumError
 
 
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="ADSUM_", env_ignore_empty=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_line_ends(cls, values: dict[str, Any]) -> dict[str, Any]:
+        """A secret read from a file, or a file saved on Windows, brings one with it."""
+        trimmed = {k: v.rstrip("\r\n") if isinstance(v, str) else v for k, v in values.items()}
+        return {name: value for name, value in trimmed.items() if value != ""}
 
     @classmethod
     def read(cls, **given: Any) -> Self:
@@ -22,3 +30,7 @@ class Settings(BaseSettings):
                 f"ADSUM_{str(each['loc'][0]).upper()}: {each['msg']}" for each in error.errors()
             )
             raise AdsumError("; ".join(causes)) from None
+        except SettingsError as error:
+            # Raised for a list that is not JSON. Only its text names the field.
+            name = re.findall(r'"(\w+)"', str(error))[0].upper()
+            raise AdsumError(f'ADSUM_{name}: write a JSON list, as in ["one", "two"]') from None

@@ -28,7 +28,10 @@ def test_the_page_of_settings_lists_each_one_and_no_other():
         ("ADSUM_PUBLIC_URL", "attendance.example.edu"),
         ("ADSUM_PUBLIC_URL", "https://example.edu/attendance"),
         ("ADSUM_ENCRYPTION_KEY", "too-short-a-secret"),
+        ("ADSUM_ENCRYPTION_KEY", f"{'n' * 32},{'o' * 32}"),
         ("ADSUM_S3_BUCKET", "s3://faces"),
+        ("ADSUM_S3_ENDPOINT", "http://127.0.0.1:8333"),
+        ("ADSUM_APP_REDIRECT_URIS", "edu.example.app:/signed-in"),
         ("ADSUM_TRUSTED_PROXIES", "proxy.example.edu"),
         ("ADSUM_DATABASE_URL", "mysql://adsum:secret@127.0.0.1/adsum"),
         ("ADSUM_DATABASE_URL", "postgresql://adsum:se@c:ret@127.0.0.1/adsum"),
@@ -40,6 +43,15 @@ def test_a_bad_setting_is_named_and_not_quoted(monkeypatch, name, value):
     with pytest.raises(AdsumError, match=name) as refused:
         connect(GatewaySettings.read())
     assert value not in str(refused.value).replace("https://attendance.example.edu", "")
+
+
+def test_settings_are_read_as_a_file_gives_them(monkeypatch):
+    monkeypatch.setenv("ADSUM_ADMIN_KEY", "a-key\n")
+    monkeypatch.setenv("ADSUM_SMTP_HOST", "\r")
+    monkeypatch.setenv("ADSUM_DATA_DIR", "~/adsum\r")
+    settings = GatewaySettings.read()
+    assert settings.admin_key.get_secret_value() == "a-key"
+    assert (settings.smtp_host, settings.data_dir) == (None, Path.home() / "adsum")
 
 
 def refusal(installation):

@@ -50,7 +50,13 @@ def run_gateway(host: str, port: int, **overrides: Any) -> None:
             timeout_keep_alive=KEEP_ALIVE_SECONDS,
             timeout_graceful_shutdown=DRAIN_SECONDS,
         )
-        log.info("Adsum is at %s, with its data in %s", settings.public_url, settings.data_dir)
+        log.info(
+            "Adsum is at %s, with its records in the %s database %s and its photos in %s",
+            settings.public_url,
+            runtime.engine.dialect.name,
+            runtime.engine.url.database,
+            runtime.store,
+        )
         last.callback(_leave_long_jobs_behind)
         uvicorn.Server(config).run([listener])
 

@@ -1,11 +1,12 @@
 """The gateway's settings, each read from `ADSUM_<NAME>`."""
 
 import os
+import re
 from ipaddress import ip_network
 from pathlib import Path
 
 import platformdirs
-from pydantic import Field, HttpUrl, SecretStr, field_validator
+from pydantic import Field, HttpUrl, SecretStr, ValidationInfo, field_validator
 
 from adsum.gateway.accounts.settings import AccountSettings
 from adsum.gateway.mail.settings import MailSettings
@@ -42,6 +43,28 @@ class GatewaySettings(AccountSettings, MailSettings, PrivacySettings, WebhookSet
     requests_a_minute: int = Field(60_000, ge=1)
     photos_at_once: int = Field(default_factory=lambda: min(os.cpu_count() or 1, 8) + 1, ge=1)
     photos_waiting: int = Field(128, ge=0)
+
+    @field_validator("data_dir")
+    @classmethod
+    def _from_home(cls, path: Path) -> Path:
+        # No shell expands it in a unit file, an env file or `--data-dir=~/adsum`.
+        return path.expanduser()
+
+    @field_validator("encryption_key")
+    @classmethod
+    def _can_be_listed(cls, key: SecretStr | None) -> SecretStr | None:
+        # These part the keys in a list or a key file, so such a key could never be changed.
+        if key and re.search(r"[,\s]", key.get_secret_value()):
+            raise ValueError("it must be one key, without commas or spaces")
+        return key
+
+    @field_validator("s3_endpoint", "s3_access_key")
+    @classmethod
+    def _set_with_the_bucket(cls, value: object, info: ValidationInfo) -> object:
+        # The photos would go to the data folder, which may end with its container.
+        if value and "s3_bucket" in info.data and not info.data["s3_bucket"]:
+            raise ValueError("it needs ADSUM_S3_BUCKET")
+        return value
 
     @field_validator("public_url")
     @classmethod
