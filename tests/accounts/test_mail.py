@@ -3,6 +3,7 @@
 import email
 import email.policy
 import os
+import smtplib
 import ssl
 from contextlib import ExitStack
 
@@ -15,6 +16,7 @@ from sqlalchemy import select
 
 from adsum.gateway.mail.delivery import mail_folder, try_server
 from adsum.gateway.mail.outbox import send_mail
+from adsum.gateway.mail.settings import MailSettings
 from adsum.gateway.mail.tables import Letter
 from adsum.gateway.mail.tasks import sweep_mail
 from tests.support import accounts
@@ -43,7 +45,8 @@ class Inbox:
 @pytest.fixture
 def smtp(configure, monkeypatch, tmp_path):
     def log_in(server, session, envelope, mechanism, given):
-        return AuthResult(success=tuple(given) == (b"adsum", b"a password"), handled=False)
+        known = [(b"adsum", password.encode()) for password in ("a password", "pä£s $'#")]
+        return AuthResult(success=tuple(given) in known, handled=False)
 
     def start(security="none", trusted=True):
         options, inbox, port = {}, Inbox(), free_port()
@@ -88,6 +91,17 @@ def test_nothing_is_sent_to_a_server_with_a_bad_certificate(gateway, smtp):
     smtp("starttls", trusted=False)
     with pytest.raises(ssl.SSLCertVerificationError):
         try_server(gateway.runtime.settings)
+
+
+def test_a_password_and_a_senders_name_may_hold_any_letter(configure, gateway, smtp):
+    inbox, address = smtp("starttls"), accounts.address()
+    configure(smtp_password=SecretStr("wröng"))
+    with pytest.raises(smtplib.SMTPAuthenticationError):
+        try_server(gateway.runtime.settings)
+    sender = MailSettings.read(mail_from='"Présence, Biología" <roll@example.edu>').mail_from
+    configure(smtp_password=SecretStr("pä£s $'#"), mail_from=sender)
+    send(gateway, address)
+    assert inbox.mail_to(address)["From"] == sender
 
 
 def test_text_stays_text(gateway, smtp):

@@ -32,6 +32,7 @@ def test_the_page_of_settings_lists_each_one_and_no_other():
         ("ADSUM_S3_BUCKET", "s3://faces"),
         ("ADSUM_S3_ENDPOINT", "http://127.0.0.1:8333"),
         ("ADSUM_APP_REDIRECT_URIS", "edu.example.app:/signed-in"),
+        ("ADSUM_MAIL_FROM", "Attendance, Biology <roll@example.edu>"),
         ("ADSUM_TRUSTED_PROXIES", "proxy.example.edu"),
         ("ADSUM_DATABASE_URL", "mysql://adsum:secret@127.0.0.1/adsum"),
         ("ADSUM_DATABASE_URL", "postgresql://adsum:se@c:ret@127.0.0.1/adsum"),
