@@ -3,7 +3,9 @@ from datetime import timedelta
 
 import pytest
 
+from adsum.errors import AdsumError
 from adsum.gateway.kit.problems import NotFoundError, UnavailableError
+from adsum.gateway.operations import checks
 from adsum.gateway.startup import opened
 from adsum.gateway.system.files import sweep
 from tests.support.api import Course
@@ -67,3 +69,11 @@ def test_a_bucket_that_fails_names_the_cause(install, seaweed, wrong, cause):
     settings = install(**seaweed.settings | {wrong: f"http://127.0.0.1:{free_port()}"}).settings
     with opened(settings) as runtime, pytest.raises(UnavailableError, match=cause):
         runtime.store.put(uuid.uuid4(), b"a photo")
+
+
+def test_the_doctor_finds_a_buckets_name_in_the_endpoint(install, seaweed):
+    own, endpoint = install(**seaweed.settings), seaweed.settings["s3_endpoint"]
+    with opened(own.settings):
+        assert "takes writes" in checks.store(own.but(s3_endpoint=f"{endpoint}/").settings)
+    with pytest.raises(AdsumError, match="the bucket's name"):
+        checks.store(own.but(s3_endpoint=f"{endpoint}/adsum").settings)

@@ -50,8 +50,8 @@ def store(settings: GatewaySettings) -> str:
             files = open_store(settings, store_id, cipher)
             files.put(probe, data)
             files.get(probe)
+            listed = files.listing().keys()
             files.remove(probe)
-            missing = wanted - files.listing().keys()
         except (UnavailableError, InvalidTag) as error:
             mend = (
                 "Check that the bucket exists, and ADSUM_S3_ENDPOINT and its keys."
@@ -59,8 +59,13 @@ def store(settings: GatewaySettings) -> str:
                 else f"Check that {settings.data_dir} is mounted, has room, and is this user's."
             )
             raise AdsumError(f"{str(error).removesuffix(' Try again.')} {mend}") from error
+        if probe not in listed:
+            raise AdsumError(
+                f"{files} takes a file but does not list it, so none would be swept. Check that "
+                "ADSUM_S3_ENDPOINT does not hold the bucket's name."
+            )
         # Some may have been deleted, with their rows, since the rows were read.
-        missing &= files_in_use(db)
+        missing = (wanted - listed) & files_in_use(db)
     if missing:
         raise AdsumError(
             f"{len(missing)} of {len(wanted)} files are missing from {files}. Give every gateway "
