@@ -36,7 +36,6 @@ def scrape(runtime):
 @pytest.mark.one_database
 def test_every_metric_that_an_alert_or_a_panel_reads_is_served(gateway, course):
     course.session().photograph(0, 1)
-    wait_until(lambda: "adsum_job_attempts_total{" in scrape(gateway.runtime))
     text = scrape(gateway.runtime)
     served = {
         each.name for family in text_string_to_metric_families(text) for each in family.samples
@@ -46,6 +45,7 @@ def test_every_metric_that_an_alert_or_a_panel_reads_is_served(gateway, course):
         assert label in text
     for label in ('stage="match"', 'decision="matched"', 'provider="CPUExecutionProvider"'):
         assert label in text
+    assert 'adsum_job_attempts_total{outcome="failed",task="prune_jobs"} 0.0' in text
     assert not any(private in text for private in (course.id, *course.ids))
 
 

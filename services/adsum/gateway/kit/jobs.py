@@ -48,6 +48,9 @@ def task(name: str, cron: str | None = None) -> Callable[[Task[Arguments]], Task
 
     def register(function: Task[Arguments]) -> Task[Arguments]:
         _tasks[name] = function
+        # Prometheus sees no increase in a count that first appears at 1.
+        for outcome in ("done", "failed"):
+            JOB_ATTEMPTS.labels(name, outcome)
         if cron:
             _schedules[name] = cron
         return function
