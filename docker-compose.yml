@@ -31,6 +31,9 @@ services:
     environment:
       ADSUM_DEVICE: cpu
       ADSUM_MODEL: ${ADSUM_MODEL:-xception5}
+      ADSUM_THREADS: ${ADSUM_THREADS:-}
+      ADSUM_LOG_FORMAT: ${ADSUM_LOG_FORMAT:-json}
+      ADSUM_LOG_LEVEL: ${ADSUM_LOG_LEVEL:-}
       ADSUM_INFERENCE_TOKEN: ${ADSUM_INFERENCE_TOKEN:?run deploy/make-env}
     healthcheck:
       # It listens only once its networks are warm.

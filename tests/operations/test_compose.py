@@ -38,6 +38,8 @@ def checkout(tmp_path_factory):
         shutil.copy(path, folder)
     assert config(folder).returncode != 0, "it must not start without secrets"
     subprocess.run(["deploy/make-env", "localhost"], cwd=folder, check=True)
+    with (folder / ".env").open("a") as file:
+        file.write("ADSUM_THREADS=1\n")
     return folder
 
 
@@ -55,6 +57,12 @@ def test_only_tls_is_published_and_nothing_runs_as_root(services):
         assert service["healthcheck"]["test"]
         user = service.get("user") or re.findall(r"^USER (\S+)", dockerfile(service), re.M)[-1]
         assert user not in ("root", "0")
+
+
+def test_inference_takes_its_settings_from_the_env_file_but_no_key(services):
+    settings = services["inference"]["environment"]
+    assert settings["ADSUM_THREADS"] == "1"
+    assert "ADSUM_ENCRYPTION_KEY" not in settings
 
 
 def test_the_gpu_override_insists_on_cuda(checkout):
