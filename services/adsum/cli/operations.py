@@ -43,6 +43,8 @@ def backup(file: Annotated[Path, typer.Argument(dir_okay=False)], data_dir: Data
         saved = back_up(runtime, file)
     typer.echo(f"Wrote {file}: the database and {saved.files} stored files.")
     typer.echo(f"It opens only with the key in {key_source(settings)}. Keep a copy of that too.")
+    if settings.other_encryption_keys:
+        typer.echo("Until a change of key is finished, it needs ADSUM_OTHER_ENCRYPTION_KEYS too.")
     if saved.missing:
         raise AdsumError(
             f"The backup lacks {saved.missing} files that are missing from {runtime.store}, or "
