@@ -12,6 +12,7 @@ from sqlalchemy import delete, select, update
 
 from adsum.gateway.kit.problems import NotFoundError
 from adsum.gateway.photos.tables import Face, Photo
+from adsum.gateway.photos.tasks import catch_up_on_photos
 from adsum.gateway.privacy.tables import Notice
 from adsum.gateway.privacy.tasks import purge_expired
 from adsum.gateway.selfies.tables import Selfie
@@ -75,6 +76,16 @@ def test_withdrawal_erases_at_once_and_leaves_attendance(course, gateway):
     course.api.call("POST", f"{session.path}/undo")
     assert (template_counts(course)[0], session.statuses()[0]) == (0, P)
     assert course.session().photograph(0)["faces"][0]["student_id"] is None
+
+
+def test_a_face_named_before_consent_is_learnt_after_it_and_stays_erased(api, gateway):
+    course = Course(api, students=1, enrol=False)
+    student, session = accounts.student(course), course.session()
+    session.name(session.photograph(0)["faces"][0], 0)
+    for granted, templates in ((True, 1), (False, 0), (True, 0)):
+        consent(student, granted)
+        catch_up_on_photos(gateway.runtime)
+        assert template_counts(course) == [templates]
 
 
 def test_only_the_student_can_reverse_their_own_refusal(api):

@@ -1,13 +1,14 @@
 """Consent to face recognition: who may record it, and what its withdrawal erases."""
 
 from collections.abc import Sequence
+from datetime import datetime
 
-from sqlalchemy import delete, select
+from sqlalchemy import delete, exists, select
 
 from adsum.gateway.kit.database import lock_all
 from adsum.gateway.kit.problems import ConflictError
 from adsum.gateway.kit.work import Work
-from adsum.gateway.photos.tables import Face
+from adsum.gateway.photos.tables import Face, Photo
 from adsum.gateway.privacy.notices import current_notice, hold_notice
 from adsum.gateway.privacy.schemas import ConsentEntry, ConsentStanding, ConsentState
 from adsum.gateway.selfies.tables import Selfie
@@ -37,6 +38,9 @@ def set_consent(
         and (last.notice_version == notice.version or not granted)
         and (last.by_student or not own)
     )
+    if granted and not student.consents:
+        lapsed_at = last and (notice.published_at if last.granted else last.recorded_at)
+        _learn_named_faces(work, student, lapsed_at)
     student.consents = granted
     if not repeats:
         entry = Consent(student_pk=student.id, granted=granted, notice_version=notice.version)
@@ -44,6 +48,19 @@ def set_consent(
         work.add(entry)
     if not granted:
         erase_face_data(work, student)
+
+
+def _learn_named_faces(work: Work, student: Student, since: datetime | None) -> None:
+    """Those named while they did not consent. What was erased or deleted before stays so."""
+    named = [
+        Face.student_pk == student.id,
+        Face.decision == Decision.MATCHED,
+        Face.decided_at > since if since else Face.decided_at.is_not(None),
+        Face.photo.has(Photo.purged_at.is_(None)),
+        ~exists().where(Template.face_id == Face.id),
+    ]
+    for face in lock_all(work.db, Face, *named):
+        face.to_learn = True
 
 
 def erase_face_data(work: Work, student: Student) -> None:

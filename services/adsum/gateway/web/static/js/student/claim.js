@@ -54,7 +54,7 @@ export async function mySessionPage({ id }) {
 const askConsent = () =>
   note(
     "info",
-    "Your pick counts for this class either way. It helps later photos find you only if you agree to the notice before your teacher accepts it.",
+    "Your pick counts for this class either way. It helps later photos find you only if you agree to the notice.",
     linkButton("Read the notice", "#/me/face", { kind: "small" }),
   );
 
