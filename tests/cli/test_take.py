@@ -20,8 +20,8 @@ def folder(tmp_path):
     return tmp_path
 
 
-def take(folder, portraits="portraits", **settings):
-    files = (folder / name for name in ("roster.csv", portraits, "class.jpg"))
+def take(folder, portraits="portraits", *more, **settings):
+    files = (folder / name for name in ("roster.csv", portraits, "class.jpg", *more))
     return run_adsum("take", *files, "--out", folder / "out", **settings)
 
 
@@ -50,6 +50,14 @@ def test_take_writes_a_register_and_a_picture_and_leaves_a_real_database_alone(f
         assert picture.width > 1000
     assert not (folder / "real").exists()
     assert (folder / "out/register.earlier-1.csv").read_text() == "Monday's"
+
+
+def test_take_warns_of_one_face_under_two_ids_and_of_a_photo_of_nobody(folder):
+    shutil.copy(folder / "portraits/003.jpg", folder / "portraits/004.jpg")
+    Image.new("RGB", (640, 480), "white").save(folder / "wall.jpg")
+    result = take(folder, "portraits", "wall.jpg")
+    assert "003 and 004 may show the same person" in result.stderr
+    assert "wall.jpg: no face was found" in result.stderr
 
 
 def test_take_names_the_file_that_it_cannot_read_and_writes_nothing(folder):

@@ -37,6 +37,7 @@ from adsum.gateway.students.consent import set_consent
 from adsum.gateway.students.tables import Student
 from adsum.gateway.templates import archives
 from adsum.gateway.templates.bulk import enrol_portraits
+from adsum.gateway.templates.lookalikes import find_lookalikes
 from adsum.inference.server import serving
 from adsum.inference.settings import InferenceSettings
 from adsum.vision.annotate import Label, annotated
@@ -53,6 +54,7 @@ def take_attendance(
         course = work.add(Course(code="class", name="class", timezone="UTC"))
         _import(work, course, roster)
         enrolled = _enrol(work, course, portraits)
+        _warn_of_lookalikes(work, course)
         session = create_session(work, course, SessionCreate(starts_at=now()))
         pictures: dict[str, bytes] = {}
         faces: dict[UUID, FaceReply] = {}
@@ -145,12 +147,20 @@ def _enrol(work: Work, course: Course, portraits: Path) -> set[str | None]:
     return {outcome.student_id for outcome in outcomes if not outcome.problem}
 
 
+def _warn_of_lookalikes(work: Work, course: Course) -> None:
+    for pair in find_lookalikes(work, course):
+        ids = " and ".join(student.student_id for student in pair.students)
+        typer.echo(f"The portraits of {ids} may show the same person.", err=True)
+
+
 def _read_class_photo(
     work: Work, session: ClassSession, path: Path
 ) -> tuple[bytes, list[FaceReply]]:
     with about(path):
         photo, _ = add_photo(work, session, path.read_bytes())
     faces = photo_reply(work, photo).faces
+    if not faces:
+        typer.echo(f"{path}: no face was found.", err=True)
     labels = [Label(face.box, face.student_id, face.decision) for face in faces]
     return encode_jpeg(annotated(stored_file(work.runtime, photo).pixels(), labels)), faces
 
