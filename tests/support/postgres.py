@@ -34,15 +34,15 @@ class Postgres:
 @contextmanager
 def running_postgres(*options):
     programs, port = find_postgres(), free_port()
-    # Postgres refuses to run as root.
-    user = "nobody" if os.geteuid() == 0 else None
+    # Postgres refuses to run as root. Popen's `user` would fork, which gRPC's threads can crash.
+    as_nobody = ["setpriv", "--reuid=nobody"] if os.geteuid() == 0 else []
     with tempfile.TemporaryDirectory() as folder:
-        if user:
-            shutil.chown(folder, user)
+        if as_nobody:
+            shutil.chown(folder, "nobody")
 
         def run(program, *arguments):
-            command = [programs / program, "-D", f"{folder}/data", *arguments]
-            subprocess.run(command, user=user, cwd=folder, check=True, stdout=subprocess.DEVNULL)
+            command = [*as_nobody, programs / program, "-D", f"{folder}/data", *arguments]
+            subprocess.run(command, cwd=folder, check=True, stdout=subprocess.DEVNULL)
 
         run("initdb", "-U", "adsum", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync")
         # An odd zone shows up any code that leans on the server's.
