@@ -28,12 +28,15 @@ def try_uploads(cluster, course):
     ):
         status, seconds = _timed(api, path, data)
         yield status in (413, 422) and seconds < 1, f"{name}: {status} in {seconds:.2f} s"
+    # The store's first write of a photo makes its volumes, which takes seconds.
+    _timed(api, photos, class_photo(1))
+    _, alone = _timed(api, photos, class_photo(2))
     with ExitStack() as stack:
         for _ in range(STALLED):
             stack.enter_context(closing(HalfUpload(api, photos, bytes(2**20))))
         status, seconds = _timed(api, photos, class_photo(0))
     found = f"a photo behind {STALLED} stalled uploads: {status} in {seconds:.2f} s"
-    yield status == 201 and seconds < 10, found
+    yield status == 201 and seconds < alone + 1, f"{found}, and {alone:.2f} s alone"
     process = cluster.gateways[0].process
     peak = int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())[1])
     yield peak < 2**21, f"the gateway held at most {peak // 1024} MB meanwhile"
