@@ -13,7 +13,7 @@ from adsum.vision.arrays import Floats, unit
 # Two "people" this alike are probably one, and are not pushed apart.
 SAME_PERSON = 0.55
 RIVALS = 4096
-SCALE, MARGIN, MARGIN_WEIGHT = 30.0, 0.15, 0.04
+SCALE, MARGIN, MARGIN_WEIGHT = 30.0, 0.15, 0.3
 
 
 def _at_network_size(teacher: Floats) -> Floats:

@@ -44,8 +44,8 @@ class Batches(Dataset[tuple[Tensor, Tensor]]):
 
     def __init__(self, faces: Faces, recipe: Recipe) -> None:
         self.faces, self.recipe = faces, recipe
-        # People with many photos are drawn a little less often than their share.
-        weights = np.bincount(faces.people)[faces.people] ** -0.2
+        # People with many photos are drawn less often than their share.
+        weights = np.bincount(faces.people)[faces.people] ** -0.7
         self.cumulative = np.cumsum(weights) / weights.sum()
 
     def __getitem__(self, step: int) -> tuple[Tensor, Tensor]:
