@@ -39,8 +39,9 @@ def set_consent(
         and (last.by_student or not own)
     )
     if granted and not student.consents:
-        lapsed_at = last and (notice.published_at if last.granted else last.recorded_at)
-        _learn_named_faces(work, student, lapsed_at)
+        answered_at = last.recorded_at if last else None
+        outdated = last is not None and last.granted
+        _learn_named_faces(work, student, notice.published_at if outdated else answered_at)
     student.consents = granted
     if not repeats:
         entry = Consent(student_pk=student.id, granted=granted, notice_version=notice.version)
