@@ -58,8 +58,11 @@ def test_clear_faces_are_matched_and_visitors_are_not(roster, present, visitors)
     people = strangers(rng, roster)
     photo = np.concatenate([seen_again(rng, people[:present]), strangers(rng, visitors)])
     matches = match_faces(photo, gallery_of(people), CALIBRATION)
-    marked = [match.student if match.decision == Decision.MATCHED else None for match in matches]
-    assert marked == [*range(100, 100 + present), *[None] * visitors]
+    marked = [match.decision == Decision.MATCHED for match in matches]
+    assert [match.student for match in matches[:present]] == [*range(100, 100 + present)]
+    # Among hundreds, chance gives someone an absent double, and that face is only suggested.
+    assert sum(marked[:present]) > 0.99 * present
+    assert not any(marked[present:])
 
 
 def test_many_copies_of_one_look_do_not_crowd_out_the_others():

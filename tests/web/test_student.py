@@ -43,7 +43,8 @@ def test_a_student_consents_enrols_exports_and_withdraws(api, new_phone):
     student(course).call("PUT", "/me/selfies/front", file=selfie("front"))
     staff.tap(f"Approve Student {course.ids[0]}")
     staff.sees("Approved 2 of")
-    staff.tap(f"Approve Student {course.ids[0]}")
+    # A second tap so soon, in the same place, would be ignored as half of a double tap.
+    staff.control(f"Approve Student {course.ids[0]}").press("Enter")
     staff.sees("Nothing is waiting")
     assert len(api.items(f"/students/{course.ids[0]}/photos")) == 3
 
