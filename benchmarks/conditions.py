@@ -16,7 +16,7 @@ from pathlib import Path
 import numpy as np
 from numpy.random import Generator
 
-from adsum.cli.packs import read_faces
+from adsum.cli.packs import taught_by
 from adsum.inference.engine import Engine
 from adsum.inference.settings import InferenceSettings
 from adsum.training import augment, dataset
@@ -84,6 +84,6 @@ if __name__ == "__main__":
     folders = [dataset.labelled(options.data / name) for name in ("celeba", "fiw")]
     folders += [dataset.unlabelled(options.data / name) for name in ("aaf", "utk")]
     held_out = [[each for each in own if draw(each.group) < HELD_OUT_SHARE] for own in folders]
-    with tempfile.TemporaryDirectory() as cache:
-        faces = read_faces(held_out, options.teacher, Path(cache))
+    with tempfile.TemporaryDirectory() as cache, taught_by(options.teacher) as how:
+        faces = dataset.prepare(held_out, Path(cache), how)
     report(faces, read_groups(options.data / "groups.csv"))

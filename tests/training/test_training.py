@@ -8,6 +8,7 @@ from torch import nn
 from adsum.errors import AdsumError
 from adsum.training import trainer
 from adsum.training.augment import classroom_view
+from adsum.training.blends import with_blends
 from adsum.training.dataset import Faces
 from adsum.training.labels import cleaned_people, split
 from adsum.training.landmarker import train_landmarker
@@ -48,6 +49,29 @@ def test_training_learns_and_carries_on_from_its_checkpoint(faces, tmp_path):
     first, last = torch.load(tmp_path / trainer.CHECKPOINT)["points"]
     assert (first[0], last[0]) == (48, 192)
     assert last[1] > first[1] + 0.1
+
+
+def thumbnails(crops):
+    return np.array([resize(crop, 8, 16)[..., 0].ravel() - crop.mean() for crop in crops], "f4")
+
+
+def test_blends_are_new_people_whom_the_teacher_embeds_once(faces, tmp_path):
+    lessons = with_blends(faces, 600, thumbnails, tmp_path)
+    blends = lessons.where(~lessons.real)
+    assert lessons.where(lessons.real).jpegs == faces.jpegs
+    assert len(set(lessons.people)) == 4 + len(set(blends.jpegs)) == 4 + 31
+    seen = thumbnails(map(blends.crop, range(31)))
+    assert (unit(seen) * unit(blends.teacher)).sum(axis=1).min() > 0.99
+    likeness = unit(seen) @ unit(thumbnails(map(faces.crop, range(12)))).T
+    assert 0.6 < likeness.max(axis=1).mean() < 0.97
+    assert with_blends(faces, 600, None, tmp_path).jpegs == lessons.jpegs
+
+
+@pytest.mark.parametrize("views", [20, 2000])
+def test_real_faces_are_most_of_a_batch_however_many_blends_there_are(faces, tmp_path, views):
+    lessons = with_blends(faces, views, thumbnails, tmp_path)
+    _, drawn = trainer.Batches(lessons, trainer.Recipe(views, batch=1500))[0]
+    assert 0.5 < lessons.real[drawn].mean() < 0.6
 
 
 @given(st.integers(0, 2**32 - 1))

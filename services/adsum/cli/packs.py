@@ -2,8 +2,8 @@
 
 import shutil
 import tempfile
-from collections.abc import Sequence
-from contextlib import closing
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -46,8 +46,8 @@ def calibrate_pack(
     model: str, labelled: Sequence[Path], unlabelled: Sequence[Path], out: Path
 ) -> None:
     pack = load_pack(model)
-    with tempfile.TemporaryDirectory() as cache:
-        faces = read_faces(dataset.sources(labelled, unlabelled), model, Path(cache))
+    with tempfile.TemporaryDirectory() as cache, taught_by(model) as how:
+        faces = dataset.prepare(dataset.sources(labelled, unlabelled), Path(cache), how)
     require_enough_people(faces)
     out.mkdir(parents=True, exist_ok=True)
     for file in filter(None, (pack.manifest.embedder, pack.manifest.quantised)):
@@ -56,9 +56,8 @@ def calibrate_pack(
     write_calibrated(pack.manifest, faces, out)
 
 
-def read_faces(
-    folders: Sequence[Sequence[dataset.Source]], teacher: str, cache: Path
-) -> dataset.Faces:
+@contextmanager
+def taught_by(teacher: str) -> Iterator[dataset.Preparation]:
     settings = InferenceSettings.read(model=teacher)
     with closing(Engine(settings)) as engine:
         side = engine.manifest.preprocessing.side
@@ -66,14 +65,13 @@ def read_faces(
         def embed(crops: Pixels) -> Floats:
             return engine.embed(np.stack([resize(crop, side, side) for crop in crops]))
 
-        how = dataset.Preparation(
+        yield dataset.Preparation(
             engine.detect,
             engine.find_landmarks,
             embed,
             engine.manifest.model_id,
             2 * settings.threads,
         )
-        return dataset.prepare(folders, cache, how)
 
 
 def write_calibrated(manifest: Manifest, faces: dataset.Faces, folder: Path) -> None:

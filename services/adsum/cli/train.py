@@ -7,12 +7,13 @@ from pathlib import Path
 import numpy as np
 import typer
 
-from adsum.cli.packs import read_faces, write_calibrated
+from adsum.cli.packs import taught_by, write_calibrated
 from adsum.errors import AdsumError
 from adsum.inference.packs import DEFAULT, load_pack
 from adsum.inference.sessions import Session
 from adsum.inference.settings import InferenceSettings
 from adsum.training import dataset
+from adsum.training.blends import with_blends
 from adsum.training.classes import require_enough_people
 from adsum.training.labels import split
 from adsum.training.papers.policy import load_policy
@@ -54,16 +55,18 @@ def run_training(run: Run) -> None:
     progress = run.out.resolve().with_name(f"{run.out.resolve().name}.training")
     progress.mkdir(mode=0o700, parents=True, exist_ok=True)
     folders = dataset.sources(run.labelled, run.unlabelled)
-    faces, held_out = split(read_faces(folders, run.teacher, progress))
-    require_enough_people(held_out)
-    _claim(progress, f"{[each.manifest.model_id for each in sources]} {len(faces)} {run.seed}")
+    with taught_by(run.teacher) as how:
+        faces, held_out = split(dataset.prepare(folders, progress, how))
+        require_enough_people(held_out)
+        _claim(progress, f"{[each.manifest.model_id for each in sources]} {len(faces)} {run.seed}")
+        lessons = with_blends(faces, run.samples, how.teacher, progress)
     typer.echo(f"{len(faces)} faces to train on, {len(held_out)} held out. Curves: {progress}")
     if run.start_from:
         typer.echo(f"Held-out people named, before: {held_out_accuracy(network, held_out):.1f}%")
-        faces = trainer.facing(network, faces)
+        lessons = trainer.facing(network, lessons)
     rate = run.rate or (FINE_TUNING_RATE if run.start_from else trainer.Recipe.rate)
     recipe = trainer.Recipe(run.samples, rate=rate, seed=run.seed, policy=policy)
-    trainer.train(network, faces, held_out, recipe, progress, cuda)
+    trainer.train(network, lessons, held_out, recipe, progress, cuda)
     typer.echo(f"Held-out people named: {held_out_accuracy(network, held_out):.1f}%")
 
     embedder, quantised = pack.write_graphs(network, faces, run.out, _load)

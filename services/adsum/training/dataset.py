@@ -15,11 +15,13 @@ from tqdm import tqdm
 from adsum.errors import AdsumError
 from adsum.vision import detections
 from adsum.vision.align import KEPT_SIDE, align, refine
-from adsum.vision.arrays import Detect, FindLandmarks, Floats, Indices, Pixels
+from adsum.vision.arrays import Detect, Embed, FindLandmarks, Floats, Indices, Pixels
 from adsum.vision.decode import decode_jpeg, encode_jpeg, read_photo
 from adsum.vision.portrait import choose_subject, glance
 
 FILES_A_PART = 6000
+# The group of faces that are nobody's; a real group's name has a slash.
+BLENDED = "blended"
 
 
 class Source(NamedTuple):
@@ -29,12 +31,23 @@ class Source(NamedTuple):
     group: str
 
 
+class Sample(NamedTuple):
+    jpeg: bytes
+    teacher: Floats
+    person: str
+    group: str
+
+    @classmethod
+    def of(cls, crop: Pixels, teacher: Floats, person: str, group: str) -> "Sample":
+        return cls(encode_jpeg(crop, quality=95), teacher, person, group)
+
+
 @dataclass(frozen=True)
 class Preparation:
     detect: Detect
     find_landmarks: FindLandmarks
     # Takes crops of `KEPT_SIDE`.
-    teacher: Callable[[Pixels], Floats]
+    teacher: Embed
     teacher_id: str
     threads: int
 
@@ -57,6 +70,23 @@ class Faces:
         people = np.unique(self.people[wanted], return_inverse=True)[1]
         jpegs = [self.jpegs[index] for index in np.flatnonzero(wanted)]
         return Faces(jpegs, self.teacher[wanted], people, self.groups[wanted])
+
+    def joined(self, others: "Faces") -> "Faces":
+        return Faces(
+            self.jpegs + others.jpegs,
+            np.concatenate([self.teacher, others.teacher]),
+            np.concatenate([self.people, self.people.max() + 1 + others.people]),
+            np.concatenate([self.groups, others.groups]),
+        )
+
+    @property
+    def real(self) -> NDArray[np.bool_]:
+        return np.asarray(self.groups != BLENDED)
+
+    def shares(self, evenness: float = 0.7) -> NDArray[np.float64]:
+        """How often to draw each face: at 0 all photos alike, and at 1 all people alike."""
+        weights = np.bincount(self.people)[self.people] ** -float(evenness)
+        return np.asarray(weights / weights.sum())
 
 
 def labelled(folder: Path) -> Iterator[Source]:
@@ -92,7 +122,7 @@ def prepare(folders: Sequence[Sequence[Source]], cache: Path, how: Preparation) 
                 if parts[-1].exists():
                     progress.update(len(chunk))
                 else:
-                    _write_part(parts[-1], chunk, how, progress.update)
+                    save_part(parts[-1], _samples(chunk, how, progress.update))
     return load(parts)
 
 
@@ -110,6 +140,20 @@ def load(parts: Sequence[Path]) -> Faces:
     return Faces(jpegs, teacher.astype(np.float32), people, groups)
 
 
+def save_part(part: Path, samples: Sequence[Sample]) -> None:
+    unfinished = part.with_suffix(".tmp")
+    with unfinished.open("wb") as file:
+        np.savez(
+            file,
+            jpegs=np.frombuffer(b"".join(sample.jpeg for sample in samples), np.uint8),
+            ends=np.cumsum([len(sample.jpeg) for sample in samples]),
+            teacher=np.array([sample.teacher for sample in samples], np.float16),
+            people=[sample.person for sample in samples],
+            groups=[sample.group for sample in samples],
+        )
+    unfinished.replace(part)
+
+
 def _files(folder: Path) -> list[Path]:
     return sorted(path for path in folder.rglob("*") if path.is_file())
 
@@ -119,29 +163,19 @@ def _fingerprint(sources: Sequence[Source], teacher_id: str) -> str:
     return hashlib.sha256(repr((teacher_id, files)).encode()).hexdigest()[:16]
 
 
-def _write_part(
-    part: Path, sources: Sequence[Source], how: Preparation, advance: Callable[[], object]
-) -> None:
+def _samples(
+    sources: Sequence[Source], how: Preparation, advance: Callable[[], object]
+) -> list[Sample]:
     kept = []
     with ThreadPoolExecutor(how.threads) as pool:
-        for source, face in zip(sources, pool.map(partial(_face, how), sources), strict=True):
+        for sample in pool.map(partial(_sample, how), sources):
             advance()
-            if face:
-                kept.append((source, *face))
-    unfinished = part.with_suffix(".tmp")
-    with unfinished.open("wb") as file:
-        np.savez(
-            file,
-            jpegs=np.frombuffer(b"".join(jpeg for _, jpeg, _ in kept), np.uint8),
-            ends=np.cumsum([len(jpeg) for _, jpeg, _ in kept]),
-            teacher=np.array([embedding for _, _, embedding in kept], np.float16),
-            people=[source.person for source, _, _ in kept],
-            groups=[source.group for source, _, _ in kept],
-        )
-    unfinished.replace(part)
+            if sample:
+                kept.append(sample)
+    return kept
 
 
-def _face(how: Preparation, source: Source) -> tuple[bytes, Floats] | None:
+def _sample(how: Preparation, source: Source) -> Sample | None:
     """None for a stray file, or a picture with no one clear subject."""
     try:
         image = read_photo(source.path.read_bytes()).pixels()
@@ -150,4 +184,4 @@ def _face(how: Preparation, source: Source) -> tuple[bytes, Floats] | None:
         return None
     landmarks = refine(image, detections.landmarks(subject), how.find_landmarks)
     crops = align(image, landmarks, KEPT_SIDE)
-    return encode_jpeg(crops[0], quality=95), how.teacher(crops)[0]
+    return Sample.of(crops[0], how.teacher(crops)[0], source.person, source.group)

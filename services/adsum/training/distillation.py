@@ -32,12 +32,13 @@ class Distillation:
         self.targets = torch.from_numpy(unit(teacher + means[people])).to(device)
         self.means = torch.from_numpy(means).to(device)
         self.people = torch.from_numpy(people).to(device)
+        self.real_means = torch.from_numpy(means[np.unique(people[faces.real])]).to(device)
 
     def loss(self, embeddings: Tensor, quality: Tensor, faces: Tensor) -> tuple[Tensor, Tensor]:
         """The loss, and the mean cosine to the targets."""
         cosine = (embeddings * self.targets[faces]).sum(1)
         own = self.means[self.people[faces]]
-        rivals = self.means[torch.randint(len(self.means), (RIVALS,), device=own.device)]
+        rivals = self.real_means[torch.randint(len(self.real_means), (RIVALS,), device=own.device)]
         logits = torch.cat(
             [
                 (embeddings * own).sum(1, keepdim=True) - MARGIN,

@@ -26,9 +26,9 @@ def write_graphs(
     """The embedder and its int8 copy, beside the weights that further training starts from."""
     rng = np.random.default_rng(0)
     # Each person counts once, or the looks would be those of whoever is photographed most.
-    shares = 1 / np.bincount(faces.people)[faces.people]
+    shares = faces.shares(evenness=1)
     count = min(CROPS_TO_WHITEN, 8 * len(faces))
-    drawn = rng.choice(len(faces), count, p=shares / shares.sum()).tolist()
+    drawn = rng.choice(len(faces), count, p=shares).tolist()
     crops = np.stack([classroom_view(faces.crop(face), INPUT_SIDE, rng) for face in drawn])
     folder.mkdir(parents=True, exist_ok=True)
     state = network.state_dict().items()

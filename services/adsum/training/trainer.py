@@ -26,6 +26,8 @@ CHECKPOINT = "checkpoint.pt"
 CHECKPOINT_SECONDS = 180
 # On a CPU a batch goes through in slices that fit its cache.
 CPU_SLICE = 64
+# Of the views in a batch.
+BLENDED_SHARE = 0.45
 
 
 @dataclass(frozen=True)
@@ -44,8 +46,10 @@ class Batches(Dataset[tuple[Tensor, Tensor]]):
 
     def __init__(self, faces: Faces, recipe: Recipe) -> None:
         self.faces, self.recipe = faces, recipe
-        # People with many photos are drawn less often than their share.
-        weights = np.bincount(faces.people)[faces.people] ** -0.7
+        weights, real = faces.shares(), faces.real
+        if not real.all():
+            weights[real] *= (1 - BLENDED_SHARE) / weights[real].sum()
+            weights[~real] = BLENDED_SHARE / (~real).sum()
         self.cumulative = np.cumsum(weights) / weights.sum()
 
     def __getitem__(self, step: int) -> tuple[Tensor, Tensor]:
