@@ -1,6 +1,8 @@
 """Reads a service's settings from the environment."""
 
+import os
 import re
+from difflib import get_close_matches
 from typing import Any, Self
 
 from pydantic import ValidationError, model_validator
@@ -22,6 +24,7 @@ class Settings(BaseSettings):
     @classmethod
     def read(cls, **given: Any) -> Self:
         """What is given outranks the environment, unless it is None."""
+        cls._refuse_misspelt_names()
         try:
             return cls(**{name: value for name, value in given.items() if value is not None})
         except ValidationError as error:
@@ -34,3 +37,12 @@ class Settings(BaseSettings):
             # Raised for a list that is not JSON. Only its text names the field.
             name = re.findall(r'"(\w+)"', str(error))[0].upper()
             raise AdsumError(f'ADSUM_{name}: write a JSON list, as in ["one", "two"]') from None
+
+    @classmethod
+    def _refuse_misspelt_names(cls) -> None:
+        """A misspelt database would silently be SQLite. Other names may be another program's."""
+        known = {name.upper() for name in cls.model_fields}
+        given = {name.removeprefix("ADSUM_") for name in os.environ if name.startswith("ADSUM_")}
+        for name in given - known:
+            for meant in get_close_matches(name, known - given, n=1, cutoff=0.88):
+                raise AdsumError(f"ADSUM_{name} is not a setting. Did you mean ADSUM_{meant}?")

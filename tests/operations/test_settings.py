@@ -34,6 +34,8 @@ def test_the_page_of_settings_lists_each_one_and_no_other():
         ("ADSUM_APP_REDIRECT_URIS", "edu.example.app:/signed-in"),
         ("ADSUM_MAIL_FROM", "Attendance, Biology <roll@example.edu>"),
         ("ADSUM_TRUSTED_PROXIES", "proxy.example.edu"),
+        ("ADSUM_DATABSE_URL", "postgresql://adsum:secret@127.0.0.1/adsum"),
+        ("ADSUM_PHOTO_DAY", "3"),
         ("ADSUM_DATABASE_URL", "mysql://adsum:secret@127.0.0.1/adsum"),
         ("ADSUM_DATABASE_URL", "postgresql://adsum:se@c:ret@127.0.0.1/adsum"),
         ("ADSUM_DATABASE_URL", "postgresql://adsum:se@cret@127.0.0.1/adsum"),
@@ -44,6 +46,17 @@ def test_a_bad_setting_is_named_and_not_quoted(monkeypatch, name, value):
     with pytest.raises(AdsumError, match=name) as refused:
         connect(GatewaySettings.read())
     assert value not in str(refused.value).replace("https://attendance.example.edu", "")
+
+
+def test_no_name_in_use_is_taken_for_a_misspelling(monkeypatch):
+    files = [*PAGE.parent.glob("*.md"), *(PAGE.parents[1] / "deploy").rglob("*.y*ml")]
+    names = {name for file in files for name in re.findall(r"ADSUM_\w+", file.read_text())}
+    # Kubernetes sets these for a service named adsum-inference.
+    for name in names | {"ADSUM_INFERENCE_PORT", "ADSUM_INFERENCE_SERVICE_HOST"}:
+        with monkeypatch.context() as alone:
+            alone.setenv(name, "")
+            assert GatewaySettings.read().photo_days == 14
+            assert InferenceSettings.read().threads
 
 
 def test_settings_are_read_as_a_file_gives_them(monkeypatch):
