@@ -1,4 +1,4 @@
-"""Accuracy by face size, under occlusion and by group, in simulated classes of held-out people.
+"""Accuracy by face size, occlusion, group and retakes, in simulated classes of held-out people.
 
 python -m benchmarks.conditions DATA --teacher MODEL. DATA is the output of
 scripts/arrange_faces.py, whose groups.csv names each group's people. The teacher cleans labels.
@@ -20,15 +20,19 @@ from adsum.cli.packs import taught_by
 from adsum.inference.engine import Engine
 from adsum.inference.settings import InferenceSettings
 from adsum.training import augment, dataset
-from adsum.training.calibrate import measure
-from adsum.training.classes import Scenario, View, embed_people
+from adsum.training.calibrate import STUDENTS_TO_MEASURE, measure
+from adsum.training.classes import People, Scenario, View, embed_people
 from adsum.training.labels import HELD_OUT_SHARE, draw
 from adsum.vision.align import resize
 from adsum.vision.arrays import Floats, Pixels
+from adsum.vision.calibration import Calibration
+from adsum.vision.matching import Decision, match_faces
+from adsum.vision.retakes import Earlier, given_earlier
 
 ROOM = Scenario("room", 60, 48, 4)
 # Where each person has one photo it serves twice, so only the wrong marks mean anything.
 ONE_GROUP = Scenario("one group", 60, 45, 8, alike=True)
+RETAKES = 8
 COVERS = {"mask": augment.masked, "glasses": augment.behind_glasses, "head": augment.behind_someone}
 
 
@@ -62,6 +66,35 @@ def report(faces: dataset.Faces, groups: dict[str, list[str]]) -> None:
         some = faces.where(np.isin(faces.groups, members))
         has_pairs = len(some) > 1.5 * (some.people.max() + 1)
         show(f"40 px, {name}", some, ROOM if has_pairs else ONE_GROUP, seen_at(40))
+    rng = np.random.default_rng(4)
+    retakes = [
+        embed(faces, view=lambda crop, side, _: augment.classroom_view(crop, side, rng))
+        for _ in range(RETAKES)
+    ]
+    report_retakes(retakes, calibration)
+
+
+def report_retakes(retakes: list[People], calibration: Calibration) -> None:
+    """Each of `retakes` is another view of the same photos, so one seed draws the same classes."""
+    marks, here, away = np.zeros((len(retakes), 2)), 0, 0
+    classes = (
+        people.classes(ONE_GROUP, STUDENTS_TO_MEASURE, np.random.default_rng(3))
+        for people in retakes
+    )
+    for photos in zip(*classes, strict=True):
+        roster, seen = set(photos[0].gallery.owners), set(photos[0].truth)
+        here, away = here + len(roster & seen), away + len(roster - seen)
+        earlier, found, false = Earlier(), set(), set()
+        for number, (faces, truth, gallery) in enumerate(photos):
+            matches = given_earlier(match_faces(faces, gallery, calibration), earlier, calibration)
+            earlier.update(match[:2] for match in matches)
+            for person, (student, decision, _) in zip(truth, matches, strict=True):
+                if decision == Decision.MATCHED:
+                    found |= {student} & {person}
+                    false |= {student} - seen
+            marks[number] += len(found), len(false)
+    for number, shares in enumerate(100 * marks / (here, away), 1):
+        print(f"{number} photos of 60 who look alike; found, false:", *shares.round(2))
 
 
 def _twice(photos: list[Floats]) -> list[Floats]:

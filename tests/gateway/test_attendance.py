@@ -7,6 +7,7 @@ from sqlalchemy import delete, update
 from sqlalchemy.exc import DBAPIError
 
 from adsum.gateway.attendance.tables import RecordChange
+from adsum.gateway.photos import analysis
 from tests.support.api import Course
 from tests.support.faces import class_photo
 
@@ -54,6 +55,25 @@ def test_a_cleared_match_is_only_suggested_by_later_photos(course):
     assert session.photograph(0, 1)["faces"][0]["decision"] == "suggested"
     assert session.statuses()[:2] == [U, P]
     assert course.api.call("GET", f"{session.path}/attendance")["open_suggestions"] == 1
+
+
+def test_a_retake_needs_more_to_mark_someone_new_than_another_part_of_the_room(course, monkeypatch):
+    match = analysis.match_faces
+
+    def barely(faces, gallery, calibration):
+        matches = match(faces, gallery, calibration)
+        return [each._replace(score=calibration.matched) for each in matches]
+
+    monkeypatch.setattr(analysis, "match_faces", barely)
+    session = course.session()
+    session.photograph(0)
+    session.photograph(1)
+    retake = session.photograph(0, 1, 2)
+    assert [face["decision"] for face in retake["faces"]] == ["matched", "matched", "suggested"]
+    assert session.statuses() == [P, P, U, U]
+    monkeypatch.undo()
+    session.photograph(0, 1, 3)
+    assert session.statuses() == [P, P, U, P]
 
 
 def test_naming_a_face_takes_the_name_off_another_and_can_be_undone(course):

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from sqlalchemy import insert, select
+from sqlalchemy import func, insert, select
 
 from adsum.gateway.attendance.register import settle
 from adsum.gateway.kit.metrics import count_faces, stage
@@ -16,6 +16,7 @@ from adsum.gateway.students.tables import Student
 from adsum.gateway.templates.gallery import load_gallery
 from adsum.vision.decode import PhotoFile
 from adsum.vision.matching import NOBODY, Decision, Match, match_faces
+from adsum.vision.retakes import Earlier, given_earlier
 
 # An inference service that has not named its model by then is taken to be down.
 PATIENCE_SECONDS = 10
@@ -47,6 +48,7 @@ def record(work: Work, photo: Photo, analysis: Analysis) -> None:
     photo.state, photo.model_id, photo.blurred = PhotoState.DONE, model.id, scan.blurred
     photo.turns, photo.width, photo.height = (photo.turns + scan.turns) % 4, scan.width, scan.height
     work.add(photo)
+    matches = given_earlier(matches, _earlier(work, photo.session), model.calibration)
     matches = _allowed(work, photo.session, matches)
     landmarks = scan.landmarks.astype(float).round(1).tolist()
     faces = [
@@ -59,6 +61,16 @@ def record(work: Work, photo: Photo, analysis: Analysis) -> None:
         work.db.execute(insert(Face).execution_options(render_nulls=True), faces)
     settle(work, photo.session, {match.student for match in matches if match.student}, photo)
     count_faces(match.decision for match in matches)
+
+
+def _earlier(work: Work, session: ClassSession) -> Earlier:
+    counts = work.db.execute(
+        select(Face.student_pk, Face.decision, func.count())
+        .join(Face.photo)
+        .where(Photo.session_id == session.id)
+        .group_by(Face.student_pk, Face.decision)
+    )
+    return Earlier({(student, decision): count for student, decision, count in counts})
 
 
 def _allowed(work: Work, session: ClassSession, matches: list[Match]) -> list[Match]:
