@@ -1,12 +1,14 @@
 """What a teacher sees of a session, corrects in it and undoes."""
 
 from datetime import datetime
+from uuid import UUID
 from zoneinfo import ZoneInfo
 
 import numpy as np
 import pytest
 from sqlalchemy import event
 
+from adsum.gateway.photos.tables import Face
 from adsum.vision.decode import PhotoFile
 from tests.support import accounts
 from tests.support.api import Course
@@ -94,7 +96,20 @@ def test_the_sheet_holds_each_face_at_its_tile_from_one_decode(api, monkeypatch)
     assert small.size == (300, round(300 * photo["height"] / photo["width"]))
 
 
-def test_a_drawn_box_marks_its_student_and_teaches_only_a_real_face(course):
+def roomy(box):
+    x, y, width, height = box
+    return [x - width / 3, y - height / 4, width * 5 / 3, height * 1.5]
+
+
+def test_a_loose_box_round_a_known_face_names_that_face(course):
+    session = course.session()
+    photo = session.photograph(0, 1)
+    body = {"box": roomy(photo["faces"][1]["box"]), "student_id": course.ids[3]}
+    face = course.api.call("POST", f"/photos/{photo['id']}/faces", body)
+    assert (face["id"], session.statuses()) == (photo["faces"][1]["id"], [P, U, U, P])
+
+
+def test_a_drawn_box_marks_its_student_and_teaches_only_a_real_face(course, gateway):
     session, pixels = course.session(), class_pixels(0, 1)
     photo = session.upload(encoded(pixels))
     draw = f"/photos/{photo['id']}/faces"
@@ -104,9 +119,10 @@ def test_a_drawn_box_marks_its_student_and_teaches_only_a_real_face(course):
     assert len(templates(course, 2)) == 1
     assert course.api.call("POST", draw, body)["id"] == wall["id"]
 
-    x, y, width, height = photo["faces"][1]["box"]
-    roomy = [x - width / 3, y - height / 4, width * 5 / 3, height * 1.5]
-    head = course.api.call("POST", draw, {"box": roomy, "student_id": course.ids[3]})
+    missed = photo["faces"][1]
+    with gateway.runtime.work() as work:
+        work.db.delete(work.db.get(Face, UUID(missed["id"])))
+    head = course.api.call("POST", draw, {"box": roomy(missed["box"]), "student_id": course.ids[3]})
     assert [each["face_id"] for each in templates(course, 3)] == [None, head["id"]]
     course.api.call("DELETE", f"/faces/{head['id']}")
     assert (session.statuses()[3], len(templates(course, 3))) == (U, 1)

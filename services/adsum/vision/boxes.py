@@ -22,6 +22,11 @@ def overlap(one: Sequence[int], other: Sequence[int]) -> float:
     return across * down / (one[2] * one[3] + other[2] * other[3] - across * down)
 
 
+def holds_centre(box: Sequence[int], of: Sequence[int]) -> bool:
+    """A finger draws far wider than the detector does, so areas say little."""
+    return all(box[i] <= of[i] + of[i + 2] / 2 <= box[i] + box[i + 2] for i in (0, 1))
+
+
 def landmarks_in(image: Pixels, box: Sequence[int], detect: Detect) -> Floats:
     """Those of the one face in the box, (1, 5, 2); or (0, 5, 2) if it holds none or several."""
     corner, size = np.array(box[:2]), np.array(box[2:])

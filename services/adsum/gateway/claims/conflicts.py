@@ -9,6 +9,7 @@ from adsum.gateway.claims.tables import Claim, ClaimState
 from adsum.gateway.kit.work import Work
 from adsum.gateway.photos.tables import Face
 from adsum.gateway.students.tables import Student
+from adsum.vision.boxes import holds_centre
 from adsum.vision.matching import Decision
 
 
@@ -44,11 +45,6 @@ _NAMED = {
     Decision.MATCHED: "This face is marked as {}.",
     Decision.SUGGESTED: "This face may be {}'s.",
 }
-
-
-def holds_centre(box: Sequence[int], of: Sequence[int]) -> bool:
-    """A finger draws far wider than the detector does, so areas say little."""
-    return all(box[i] <= of[i] + of[i + 2] / 2 <= box[i] + box[i + 2] for i in (0, 1))
 
 
 def _same_face(one: list[int] | None, other: list[int] | None) -> bool:

@@ -4,7 +4,6 @@ from uuid import UUID
 
 from sqlalchemy import delete
 
-from adsum.gateway.claims.conflicts import holds_centre
 from adsum.gateway.claims.own import Standing, open_photo, standing_in
 from adsum.gateway.claims.schemas import ClaimBody
 from adsum.gateway.claims.tables import Claim, ClaimKind, ClaimState
@@ -40,18 +39,10 @@ def _point(work: Work, claim: Claim, standing: Standing, body: ClaimBody) -> Non
     if body.box:
         photo = open_photo(work, standing, body.photo_id)
         claim.box = fit_box(photo, body.box)
-        face = _drawn_round(PhotoFaces(work, photo), claim.box)
+        face = PhotoFaces(work, photo).at(claim.box)
     else:
         face = work.db.get(Face, body.face_id)
         photo = open_photo(work, standing, face.photo_id if face and not face.removed else None)
     claim.photo_id = photo.id
     if face:
         claim.face_id, claim.box = face.id, face.box
-
-
-def _drawn_round(held: PhotoFaces, box: list[int]) -> Face | None:
-    """The known face that the box is on, or the only one that it loosely rings."""
-    inside = [face for face in held.faces.values() if holds_centre(box, face.box)]
-    if len(inside) == 1 and not inside[0].removed and holds_centre(inside[0].box, box):
-        return inside[0]
-    return held.at(box)

@@ -16,7 +16,7 @@ from adsum.gateway.photos.scan import MAX_FACES
 from adsum.gateway.photos.tables import Face, Photo, PhotoState
 from adsum.gateway.photos.views import require_kept
 from adsum.gateway.templates.tables import Template
-from adsum.vision.boxes import overlap
+from adsum.vision.boxes import holds_centre, overlap
 from adsum.vision.matching import NOBODY, Decision
 
 MIN_BOX_SIDE = 4
@@ -97,7 +97,11 @@ class PhotoFaces:
         face.removed = True
 
     def at(self, box: Sequence[int]) -> Face | None:
-        shown = (face for face in self.faces.values() if not face.removed)
+        """The only known face that the box loosely rings, or the one that it is on."""
+        shown = [face for face in self.faces.values() if not face.removed]
+        inside = [face for face in shown if holds_centre(box, face.box)]
+        if len(inside) == 1 and holds_centre(inside[0].box, box):
+            return inside[0]
         best = max(shown, key=lambda face: overlap(face.box, box), default=None)
         return best if best and overlap(best.box, box) >= SAME_FACE else None
 
