@@ -11,7 +11,8 @@ import { button, linkButton, list, note, row, section } from "../kit/widgets.js"
 import { createViewer, photoTabs } from "../viewer/viewer.js";
 
 export async function mySessionPage({ id }) {
-  const [session, consent] = await Promise.all([get(`/me/sessions/${id}`), get("/me/consent")]);
+  const session = await get(`/me/sessions/${id}`);
+  const consent = session.open_to === "claim" ? await get("/me/consent") : null;
   const address = `/me/sessions/${id}/claim`;
   const mayAsk = session.open_to && session.claim?.state !== "open";
   return {
@@ -27,7 +28,7 @@ export async function mySessionPage({ id }) {
         }),
       ]),
       session.claim && standing(session.claim, address),
-      session.open_to === "claim" && ["none", "outdated"].includes(consent.state) && askConsent(),
+      ["none", "outdated"].includes(consent?.state) && askConsent(),
       mayAsk && session.photos.length > 0 && findYourself(session.photos, address),
       mayAsk &&
         session.open_to === "dispute" &&
