@@ -9,6 +9,7 @@ from onnxruntime import InferenceSession, SessionOptions, quantization
 from onnxruntime.capi.onnxruntime_pybind11_state import GraphOptimizationLevel
 
 from adsum.training.export import Load
+from adsum.training.rounding import prepare_for_int8
 from adsum.vision.arrays import Pixels, unit
 
 # The least mean cosine between the two graphs' embeddings.
@@ -33,6 +34,7 @@ def quantised(model: bytes, crops: Pixels, load: Load) -> bytes | None:
         options.optimized_model_filepath = str(plain)
         InferenceSession(model, options, providers=["CPUExecutionProvider"])
         folded = onnx.load(plain)
+        prepare_for_int8(folded, crops[::2])
         # Tells the quantiser so; it would otherwise advise doing it.
         quantization.quant_utils.add_pre_process_metadata(folded)
         quantization.quantize_static(
