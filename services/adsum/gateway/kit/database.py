@@ -95,7 +95,8 @@ def connect(settings: GatewaySettings) -> sa.Engine:
                 raise ValueError
         except ValueError:
             raise AdsumError(
-                "ADSUM_DATABASE_URL is not a valid URL. Percent-encode any @ : / in its password."
+                "ADSUM_DATABASE_URL is not a valid URL. Percent-encode any @ : / in its password. "
+                "Give several hosts as /DATABASE?host=ONE:5432&host=OTHER:5432."
             ) from None
         url = url.set(query={**_POSTGRES_TIMEOUTS, **url.query})
     engine = sa.create_engine(
