@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from adsum.cli.orl import compose_class
 from adsum.vision import detections
-from adsum.vision.align import TEMPLATE, as_pairs, frames, resize
+from adsum.vision.align import TEMPLATE, as_pairs, frames, refine, resize
 from adsum.vision.decode import turned
 from adsum.vision.locate import find_faces
 from adsum.vision.upright import find_upright
@@ -71,3 +71,15 @@ def test_alignment_recovers_any_place_size_and_tilt(scale, tilt, x, y):
     (found_origin,), (found_step,) = frames(landmarks[None], 64)
     assert abs(found_origin - origin) < 0.01
     assert abs(found_step - step) < 0.001
+
+
+def test_landmarks_that_start_far_off_end_where_good_ones_do(engine):
+    photo, _ = crowd(28)
+    good = refine(
+        photo, detections.landmarks(find_faces(photo, engine.detect)), engine.find_landmarks
+    )
+    sides = np.abs(frames(good, 1)[1])[:, None, None]
+    centres = good.mean(axis=1, keepdims=True)
+    askew = (centres + 0.7 * (good - centres) + 0.09 * sides).astype(np.float32)
+    errors = np.abs(refine(photo, askew, engine.find_landmarks) - good) / sides
+    assert errors.mean() < 0.006

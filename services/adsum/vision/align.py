@@ -9,6 +9,8 @@ from adsum.vision.arrays import FindLandmarks, Floats, Pixels
 # Crops are kept at the size that ArcFace-style models take, so any model can embed them again.
 KEPT_SIDE = 112
 LANDMARKER_SIDE = 48
+# Landmarks that moved by this share of the crop were seen too far askew to be settled.
+UNSETTLED = 0.05
 
 # Positions as x + iy.
 Points = NDArray[np.complex128]
@@ -33,6 +35,14 @@ def refine(image: Pixels, landmarks: Floats, find_landmarks: FindLandmarks) -> F
     """Look again at each face, enlarged: the detector's own landmarks are coarse."""
     if not len(landmarks):
         return landmarks
+    better = _corrected(image, landmarks, find_landmarks)
+    moves = np.linalg.norm(better - landmarks, axis=2).mean(axis=1)
+    if (unsettled := moves > UNSETTLED * np.abs(frames(better, 1)[1])).any():
+        better[unsettled] = _corrected(image, better[unsettled], find_landmarks)
+    return better
+
+
+def _corrected(image: Pixels, landmarks: Floats, find_landmarks: FindLandmarks) -> Floats:
     origins, steps = frames(landmarks, LANDMARKER_SIDE)
     in_crops = as_complex(find_landmarks(align(image, landmarks, LANDMARKER_SIDE)))
     return as_pairs(origins[:, None] + steps[:, None] * in_crops)
