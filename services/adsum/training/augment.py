@@ -13,7 +13,7 @@ FACE_SHARE = 0.72
 
 def classroom_view(crop: Pixels, side: int, rng: Generator) -> Pixels:
     """A random view of an aligned crop, at the network's input size."""
-    crop = loosely_aligned(crop, rng, spread=0.035 if rng.random() < 0.1 else 0.012)
+    crop = loosely_aligned(crop, rng, spread=0.03 if rng.random() < 0.1 else 0.009)
     if rng.random() < 0.5:
         crop = cv2.flip(crop, 1)
     return degraded(crop, side, rng)
