@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 VENV := .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/pip install --quiet --constraint requirements.lock
@@ -43,9 +43,9 @@ migration: $(VENV)/installed-dev
 	$(BIN)/python -m adsum.gateway.migrations.schema "$(NAME)"
 	$(BIN)/ruff format services/adsum/gateway/migrations
 
-# PyTorch's own CUDA libraries are left out: it pins them itself, and its CPU build has none.
+# PyTorch's own CUDA libraries are left out, as it pins them itself.
 lock: $(VENV)/installed-dev
-	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
+	$(BIN)/uv pip compile --quiet --universal --upgrade --no-header --no-annotate \
 		--extra train --extra dev pyproject.toml | grep -Ev '^(nvidia-|cuda-|triton)' > requirements.lock
 
 $(BIN)/pip:
@@ -55,6 +55,9 @@ $(VENV)/installed: pyproject.toml requirements.lock | $(BIN)/pip
 	$(INSTALL) --editable .
 	touch $@
 
+# The client generator is kept apart, or its pins would hold back httpx and Typer.
 $(VENV)/installed-dev: pyproject.toml requirements.lock | $(BIN)/pip
 	$(INSTALL) --no-compile --editable '.[train,dev]'
+	$(BIN)/pip install --quiet --no-compile --no-warn-conflicts --upgrade \
+		--target $(VENV)/generator openapi-python-client==0.29.1
 	touch $@ $(VENV)/installed

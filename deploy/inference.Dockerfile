@@ -1,4 +1,4 @@
-FROM python:3.11-slim
+FROM python:3.14-slim
 # `[cuda]` adds the CUDA 13 and cuDNN 9 libraries. The driver comes from the host.
 ARG EXTRAS=""
 WORKDIR /source

@@ -1,6 +1,7 @@
 """A client that `openapi-python-client` writes from the document takes attendance."""
 
 import json
+import os
 import subprocess
 import sys
 import uuid
@@ -26,7 +27,8 @@ def package(gateway, tmp_path, monkeypatch):
     (tmp_path / "openapi.json").write_text(json.dumps(gateway.app.openapi()))
     options = "--path openapi.json --config config.json --meta none --fail-on-warning"
     command = [sys.executable, "-m", "openapi_python_client", "generate", *options.split()]
-    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    apart = os.environ | {"PYTHONPATH": f"{sys.prefix}/generator"}
+    done = subprocess.run(command, cwd=tmp_path, env=apart, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     monkeypatch.syspath_prepend(tmp_path)
     return tmp_path / "adsum_client"

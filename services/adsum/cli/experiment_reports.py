@@ -79,4 +79,4 @@ def _group_text(group: Group) -> str:
 def _table(rows: Sequence[Sequence[object]]) -> str:
     cells = [[f"{v:.2f}" if isinstance(v, float) else str(v) for v in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    return "\n".join("  ".join(map(str.rjust, row, widths)).rstrip() for row in cells)
+    return "\n".join("  ".join(map(str.rjust, row, widths, strict=True)).rstrip() for row in cells)

@@ -25,7 +25,7 @@ from adsum.training.papers.search import Search, plot_effects, search
 
 
 @contextmanager
-def opened_bench(seed: int = 0, weights: Path | None = None) -> Iterator["Bench"]:
+def opened_bench(seed: int = 0, weights: Path | None = None) -> Iterator[Bench]:
     settings = InferenceSettings.read()
     with closing(Engine(settings)) as engine:
         yield Bench(engine, settings.model, seed, weights)

@@ -131,7 +131,7 @@ def compare_detectors(
 
 
 @contextmanager
-def _bench(seed: int = 0, weights: Path | None = None) -> Iterator["Bench"]:
+def _bench(seed: int = 0, weights: Path | None = None) -> Iterator[Bench]:
     try:
         from adsum.cli.experiments import opened_bench
 

@@ -36,7 +36,7 @@ class _Job:
     queued_at: float = field(default_factory=time.monotonic)
     result: Future[Outputs] = field(default_factory=Future)
 
-    def joins(self, other: "_Job") -> bool:
+    def joins(self, other: _Job) -> bool:
         return self.network == other.network and self.images.shape[1:] == other.images.shape[1:]
 
 

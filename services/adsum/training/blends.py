@@ -57,8 +57,8 @@ def _samples(faces: Faces, numbers: range, teacher: Embed) -> list[Sample]:
 def _partners(crops: list[Pixels], people: Indices) -> Indices:
     """Someone else in the same pose and light, or the blend would have two outlines."""
     pixels = np.array([resize(crop, 16, 16)[3:, 2:-2].ravel() for crop in crops], np.float32)
-    pixels = unit(pixels - pixels.mean(axis=1, keepdims=True))
-    return np.asarray(np.where(people[:, None] == people, -1, pixels @ pixels.T).argmax(axis=1))
+    looks = unit(pixels - pixels.mean(axis=1, keepdims=True))
+    return np.asarray(np.where(people[:, None] == people, -1, looks @ looks.T).argmax(axis=1))
 
 
 def _blend(first: Pixels, second: Pixels, rng: Generator) -> Pixels:

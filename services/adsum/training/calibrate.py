@@ -84,7 +84,7 @@ def _fit(people: People, length: float | None, rng: Generator) -> dict[str, floa
             hard = same | (values["raw"] > np.quantile(values["raw"], 0.9)) | (same.size < 200)
             kept = hard | (rng.random(same.shape) < EASY_PAIRS_KEPT)
             rows = np.stack([np.broadcast_to(values[name], same.shape)[kept] for name in TERMS], 1)
-            prior = np.full(len(rows), np.log(same.sum() / max((~same).sum(), 1)))
+            prior = np.full(len(rows), np.log(same.sum() / max(int((~same).sum()), 1)))
             parts.append((rows, same[kept], prior, np.where(hard, 1, 1 / EASY_PAIRS_KEPT)[kept]))
     rows, same, prior, weight = (
         np.concatenate(part).astype(float) for part in zip(*parts, strict=True)

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, SupportsIndex
 
 import numpy as np
 from numpy.typing import NDArray
@@ -38,7 +38,7 @@ class Sample(NamedTuple):
     group: str
 
     @classmethod
-    def of(cls, crop: Pixels, teacher: Floats, person: str, group: str) -> "Sample":
+    def of(cls, crop: Pixels, teacher: Floats, person: str, group: str) -> Sample:
         return cls(encode_jpeg(crop, quality=95), teacher, person, group)
 
 
@@ -63,15 +63,15 @@ class Faces:
     def __len__(self) -> int:
         return len(self.jpegs)
 
-    def crop(self, index: int) -> Pixels:
+    def crop(self, index: SupportsIndex) -> Pixels:
         return decode_jpeg(self.jpegs[index])
 
-    def where(self, wanted: NDArray[np.bool_]) -> "Faces":
+    def where(self, wanted: NDArray[np.bool_]) -> Faces:
         people = np.unique(self.people[wanted], return_inverse=True)[1]
         jpegs = [self.jpegs[index] for index in np.flatnonzero(wanted)]
         return Faces(jpegs, self.teacher[wanted], people, self.groups[wanted])
 
-    def joined(self, others: "Faces") -> "Faces":
+    def joined(self, others: Faces) -> Faces:
         return Faces(
             self.jpegs + others.jpegs,
             np.concatenate([self.teacher, others.teacher]),

@@ -22,7 +22,7 @@ EXPORT_TOLERANCE = 0.01
 
 def export(network: nn.Module, crops: Pixels, load: Load) -> bytes:
     """`crops` are real inputs, on which ONNX Runtime must agree with PyTorch."""
-    network = network.cpu().eval().to(memory_format=torch.contiguous_format)  # type: ignore[call-overload]
+    network = network.cpu().eval().to(memory_format=torch.contiguous_format)
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"):
         program = torch.onnx.export(

@@ -42,7 +42,7 @@ def split(faces: Faces) -> tuple[Faces, Faces]:
     A face that is filed elsewhere, but shows a held-out person, goes to neither.
     """
     draws = np.array([draw(group) for group in faces.groups])
-    paired = (np.bincount(faces.people) > 1).sum()
+    paired = int((np.bincount(faces.people) > 1).sum())
     held_out = draws < np.clip(HELD_OUT_PEOPLE / max(paired, 1), HELD_OUT_SHARE, 0.5)
     teacher = centred_teacher(faces)
     sums = _sums(teacher, faces.people)

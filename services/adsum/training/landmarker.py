@@ -49,7 +49,7 @@ def train_landmarker(labels: Path, samples: int, seed: int = 0) -> Landmarker:
     faces = _read_faces(labels)
     torch.manual_seed(seed)
     rng = np.random.default_rng(seed)
-    network = Landmarker().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    network = Landmarker().to(memory_format=torch.channels_last)
     optimiser = Optimiser(network.parameters(), rate=0.012, decay=0.03)
     steps = trange(samples // BATCH, desc="Training", unit="batch")
     for step in steps:

@@ -63,7 +63,7 @@ def _statistics(
     probed.graph.output.extend(onnx.ValueInfoProto(name=name) for name in names)
     session = InferenceSession(probed.SerializeToString(), providers=["CPUExecutionProvider"])
     batches = np.array_split(crops, len(crops) // 16 + 1)
-    totals = dict.fromkeys(names, (np.zeros(1), np.zeros(1, np.float32)))
+    totals: dict[str, tuple[Matrix, Floats]] = dict.fromkeys(names, (np.zeros(1), np.zeros(1)))
     for batch in batches:
         for name, values in zip(names, session.run(names, {"crops": batch}), strict=True):
             channels = values.swapaxes(0, 1).reshape(values.shape[1], -1)

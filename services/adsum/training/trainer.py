@@ -1,5 +1,6 @@
 """The training loop, with checkpoints that it resumes from."""
 
+import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -75,7 +76,14 @@ def train(
     steps = max(recipe.samples // recipe.batch, 1)
     remaining = range(points[-1].samples // recipe.batch if points else 0, steps)
     workers = torch.get_num_threads() if cuda else 0
-    batches = DataLoader(Batches(faces, recipe), None, sampler=remaining, num_workers=workers)
+    batches = DataLoader(
+        Batches(faces, recipe),
+        None,
+        sampler=remaining,
+        num_workers=workers,
+        # Any other way of starting them gives each worker its own copy of all the faces.
+        multiprocessing_context="fork" if workers and sys.platform == "linux" else None,
+    )
     bar = tqdm(batches, "Training", steps, initial=remaining.start, unit="batch")
     cosines, saved_at = [], time.monotonic()
     for step, (views, drawn) in enumerate(bar, remaining.start):

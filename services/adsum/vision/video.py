@@ -131,7 +131,7 @@ def _capture_time(tags: dict[str, str], seconds: float) -> datetime | None:
             moment = datetime.fromisoformat(ended) - timedelta(seconds=seconds)
         else:
             return None
-    except (KeyError, ValueError, OverflowError):
+    except KeyError, ValueError, OverflowError:
         return None
     return moment if 2005 <= moment.year < 3000 else None
 

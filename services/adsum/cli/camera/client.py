@@ -38,7 +38,7 @@ class Client:
             if reply.is_success:
                 return body
             cause = body["detail"]
-        except (ValueError, KeyError, TypeError):
+        except ValueError, KeyError, TypeError:
             cause = f"The answer ({reply.status_code}) is not from an Adsum gateway."
         passing = reply.is_server_error or reply.status_code in (408, 429)
         raise (OutageError if passing else RefusedError)(cause)

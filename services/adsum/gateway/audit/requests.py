@@ -1,7 +1,7 @@
 """Logs every request that changes something, or takes away a picture or a file."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import unquote
 
 from fastapi import Request, Response
@@ -14,12 +14,10 @@ from adsum.gateway.audit.tables import Kind
 from adsum.gateway.kit.work import Work
 from adsum.gateway.students.tables import Student
 
-Endpoint = TypeVar("Endpoint", bound=Callable[..., Any])
-
 _kinds: dict[Callable[..., Any], Kind] = {}
 
 
-def audited(kind: Kind) -> Callable[[Endpoint], Endpoint]:
+def audited[Endpoint: Callable[..., Any]](kind: Kind) -> Callable[[Endpoint], Endpoint]:
     """For an endpoint whose kind does not show in its method or its reply's type."""
 
     def mark(endpoint: Endpoint) -> Endpoint:

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, datetime
 from enum import Enum as PythonEnum
-from itertools import islice
-from typing import Annotated, Any, ClassVar, TypeVar
+from itertools import batched
+from typing import Annotated, Any, ClassVar
 
 import psycopg
 import sqlalchemy as sa
@@ -26,8 +26,6 @@ _PATIENCE = "busy_timeout=60000"
 _TURN = int.from_bytes(b"adsum")
 # A server that has vanished then fails a request in seconds, not after TCP's quarter of an hour.
 _POSTGRES_TIMEOUTS = {"connect_timeout": "5", "keepalives_idle": "10", "tcp_user_timeout": "20000"}
-
-Item = TypeVar("Item")
 
 
 class UtcDateTime(sa.TypeDecorator[datetime]):
@@ -173,7 +171,9 @@ def lock(db: orm.Session, row: Table) -> bool:
     return bool(lock_all(db, type(row), state.mapper.primary_key[0] == state.identity[0]))  # type: ignore[index]
 
 
-def lock_all(db: orm.Session, table: type[Item], *where: sa.ColumnElement[bool]) -> list[Item]:
+def lock_all[Item](
+    db: orm.Session, table: type[Item], *where: sa.ColumnElement[bool]
+) -> list[Item]:
     """Hold the matching rows, taken in key order so that two callers never deadlock."""
     key = orm.class_mapper(table).primary_key[0]
     if db.get_bind().dialect.name == "sqlite":
@@ -190,7 +190,6 @@ def insert_new(db: orm.Session, table: type[Table], rows: list[dict[str, Any]]) 
         db.execute(dialect.insert(table).on_conflict_do_nothing(), rows)
 
 
-def in_batches(items: Iterable[Item], size: int = 5000) -> Iterable[list[Item]]:
+def in_batches[Item](items: Iterable[Item], size: int = 5000) -> Iterable[list[Item]]:
     """Both databases limit how many values one statement may bind."""
-    remaining = iter(items)
-    return iter(lambda: list(islice(remaining, size)), [])
+    return map(list, batched(items, size, strict=False))

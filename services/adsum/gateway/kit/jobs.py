@@ -4,7 +4,7 @@ import logging
 from collections import Counter
 from collections.abc import Callable, Collection
 from datetime import datetime, timedelta
-from typing import Concatenate, ParamSpec
+from typing import Concatenate
 from uuid import uuid4
 
 import sqlalchemy as sa
@@ -19,8 +19,7 @@ from adsum.gateway.kit.metrics import JOB_ATTEMPTS
 from adsum.gateway.kit.problems import UnavailableError
 from adsum.gateway.kit.work import Runtime, Work
 
-Arguments = ParamSpec("Arguments")
-Task = Callable[Concatenate[Runtime, Arguments], None]
+type Task[**Arguments] = Callable[Concatenate[Runtime, Arguments], None]
 
 _APPLICATION, _QUEUE = "adsum", "jobs"
 # Every job is one step that is safe to repeat, so any release can finish another's.
@@ -40,7 +39,9 @@ _tasks: dict[str, Task[...]] = {}
 _schedules: dict[str, str] = {}
 
 
-def task(name: str, cron: str | None = None) -> Callable[[Task[Arguments]], Task[Arguments]]:
+def task[**Arguments](
+    name: str, cron: str | None = None
+) -> Callable[[Task[Arguments]], Task[Arguments]]:
     """Register a job. It may run more than once, and is retried with backoff when it raises.
 
     `cron` is in UTC. A scheduled run that fails is not retried before its next time.

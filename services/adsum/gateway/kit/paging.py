@@ -3,7 +3,7 @@
 from base64 import urlsafe_b64decode, urlsafe_b64encode
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Annotated, Any, Generic, TypeVar
+from typing import Annotated, Any
 
 import sqlalchemy as sa
 from fastapi import Depends, Query
@@ -13,12 +13,11 @@ from sqlalchemy import orm
 
 from adsum.gateway.kit.problems import InvalidError
 
-Item = TypeVar("Item")
 Key = orm.InstrumentedAttribute[Any]
 Limit = Annotated[int, Query(ge=1, le=1000)]
 
 
-class Page(BaseModel, Generic[Item]):
+class Page[Item](BaseModel):
     items: list[Item]
     next: str | None = Field(description="Pass as `cursor` for the next page; null on the last.")
 
@@ -28,7 +27,7 @@ class Paging:
     cursor: str | None = None
     limit: int = 100
 
-    def page(
+    def page[Item](
         self,
         db: orm.Session,
         rows: sa.Select[Any],

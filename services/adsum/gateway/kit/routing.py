@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
 from functools import partial
-from typing import Annotated, Any, Concatenate, ParamSpec, TypeVar
+from typing import Annotated, Any, Concatenate
 from urllib.parse import unquote
 
 from fastapi import APIRouter, Depends, File, Path, Request, Response, UploadFile
@@ -17,15 +17,12 @@ from adsum.gateway.kit.forms import check_form
 from adsum.gateway.kit.limits import JSON_BYTES, Limits, limit_body
 from adsum.gateway.kit.work import Runtime, Work
 
-Endpoint = TypeVar("Endpoint", bound=Callable[..., Any])
-Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
 Handler = Callable[[Request], Coroutine[Any, Any, Response]]
 
 _body_limits: dict[Callable[..., Any], int] = {}
 
 
-def takes_up_to(size: int) -> Callable[[Endpoint], Endpoint]:
+def takes_up_to[Endpoint: Callable[..., Any]](size: int) -> Callable[[Endpoint], Endpoint]:
     """Raise an endpoint's limit on its body, in bytes. Goes below the route's decorator."""
 
     def mark(endpoint: Endpoint) -> Endpoint:
@@ -88,7 +85,7 @@ async def runtime_of(request: Request) -> Runtime:
 RuntimeDep = Annotated[Runtime, Depends(runtime_of)]
 
 
-async def work_aside(
+async def work_aside[**Arguments, Result](
     request: Request,
     function: Callable[Concatenate[Work, Arguments], Result],
     *args: Arguments.args,

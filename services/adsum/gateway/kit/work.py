@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Protocol, TypeVar
+from typing import TYPE_CHECKING, Protocol
 from uuid import UUID
 
 import sqlalchemy as sa
@@ -28,10 +28,6 @@ class InCourse(Protocol):
     def course_id(self) -> UUID | None: ...
 
 
-Owned = TypeVar("Owned", bound=InCourse)
-Row = TypeVar("Row", bound=Table)
-
-
 @dataclass
 class Runtime:
     """What a running gateway holds. None of it is state that a replica would miss."""
@@ -41,7 +37,7 @@ class Runtime:
     cipher: Cipher
     store: PhotoStore
     networks: Networks
-    jobs: "Jobs"
+    jobs: Jobs
     admin_key_digest: str
     pixels: PixelBudget = field(default_factory=PixelBudget)
     # For the parts of one request that run side by side.
@@ -51,7 +47,7 @@ class Runtime:
         empty_journal(self.engine)
 
     @contextmanager
-    def work(self, caller: Caller = SYSTEM) -> Iterator["Work"]:
+    def work(self, caller: Caller = SYSTEM) -> Iterator[Work]:
         with orm.Session(self.engine, expire_on_commit=False) as db:
             work = Work(self, db, caller)
             try:
@@ -76,7 +72,9 @@ class Work:
     after_commit: list[Callable[[], object]] = field(default_factory=list)
     after_rollback: list[Callable[[], object]] = field(default_factory=list)
 
-    def reach(self, table: type[Owned], key: UUID, permission: Permission) -> Owned:
+    def reach[Owned: InCourse](
+        self, table: type[Owned], key: UUID, permission: Permission
+    ) -> Owned:
         """A row that the caller may use. Another course's row looks as if it were not there."""
         row = self.db.get(table, key)
         if row is None or not any(self.caller.may(any_, row.course_id) for any_ in Permission):
@@ -84,7 +82,7 @@ class Work:
         self.caller.require(permission, row.course_id)
         return row
 
-    def add(self, row: Row) -> Row:
+    def add[Row: Table](self, row: Row) -> Row:
         """Insert a row now, so that it has its id."""
         self.db.add(row)
         self.db.flush()

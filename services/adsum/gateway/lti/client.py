@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urljoin
 from uuid import uuid4
 
@@ -18,7 +18,6 @@ from adsum.gateway.webhooks.outbound import OutboundError, call
 if TYPE_CHECKING:
     import httpx
 
-Parsed = TypeVar("Parsed")
 
 MEMBERS_SCOPE = f"{SPEC}/lti-nrps/scope/contextmembership.readonly"
 LINE_ITEM_SCOPE = f"{SPEC}/lti-ags/scope/lineitem"
@@ -34,7 +33,7 @@ class _Token(Message):
     access_token: str
 
 
-def parsed(reply: "httpx.Response", kind: type[Parsed], what: str) -> Parsed:
+def parsed[Parsed](reply: httpx.Response, kind: type[Parsed], what: str) -> Parsed:
     if not reply.is_success:
         raise PlatformError(f"The LMS answered {reply.status_code} when asked for {what}.")
     try:
@@ -70,15 +69,15 @@ class Client:
         token = parsed(reply, _Token, "an access token").access_token
         self._authorization = {"Authorization": f"Bearer {token}"}
 
-    def get(self, url: str, media_type: str) -> "httpx.Response":
+    def get(self, url: str, media_type: str) -> httpx.Response:
         headers = self._authorization | {"Accept": media_type}
         return call(self._settings, "GET", url, headers=headers)
 
-    def post(self, url: str, media_type: str, body: dict[str, Any]) -> "httpx.Response":
+    def post(self, url: str, media_type: str, body: dict[str, Any]) -> httpx.Response:
         headers = self._authorization | {"Content-Type": media_type}
         return call(self._settings, "POST", url, headers=headers, json=body)
 
-    def pages(self, url: str, media_type: str, seconds: float) -> Iterator["httpx.Response"]:
+    def pages(self, url: str, media_type: str, seconds: float) -> Iterator[httpx.Response]:
         until, seen = time.monotonic() + seconds, {url}
         while True:
             yield (reply := self.get(url, media_type))

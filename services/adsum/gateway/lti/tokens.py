@@ -88,7 +88,7 @@ def _check_claims(platform: Platform, claims: dict[str, Any], nonce: str) -> Non
         raise expired
 
 
-def _key(settings: GatewaySettings, platform: Platform, key_id: object) -> "RSAKey":
+def _key(settings: GatewaySettings, platform: Platform, key_id: object) -> RSAKey:
     from joserfc.jwk import RSAKey
 
     # An unknown key may be a new one, so the second round takes only a fresh list.

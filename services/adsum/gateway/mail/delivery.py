@@ -67,7 +67,7 @@ def _compose(
         # A link must reach the address that it signs in, and no other that the text could spell.
         if [(each.username, each.domain) for each in message["To"].addresses] != [(user, domain)]:
             raise ValueError(to)
-    except (ValueError, IndexError, AttributeError, MessageError):
+    except ValueError, IndexError, AttributeError, MessageError:
         raise UndeliverableError("the address is malformed") from None
     message["From"] = sender
     message["Subject"] = " ".join(subject.split())

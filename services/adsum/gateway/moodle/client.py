@@ -2,15 +2,13 @@
 
 import html
 from datetime import datetime
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from adsum.errors import AdsumError
 from adsum.gateway.webhooks.outbound import OutboundError, call
 from adsum.gateway.webhooks.settings import WebhookSettings
-
-Answer = TypeVar("Answer")
 
 FUNCTIONS = (
     "core_webservice_get_site_info",
@@ -134,7 +132,7 @@ class Moodle:
             statusset=",".join(str(status.id) for status in session.statuses),
         )
 
-    def _call(self, answer: type[Answer], function: str, /, **arguments: Any) -> Answer:
+    def _call[Answer](self, answer: type[Answer], function: str, /, **arguments: Any) -> Answer:
         # In the body, the token stays out of Moodle's access log.
         form = {"wstoken": self._token, "wsfunction": function, "moodlewsrestformat": "json"}
         url = f"{self._site}/webservice/rest/server.php"

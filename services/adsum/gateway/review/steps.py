@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
-from typing import Generic, TypeVar
 from uuid import UUID
 
 from pydantic import BaseModel
@@ -22,8 +21,6 @@ from adsum.gateway.sessions.service import lock_for_attendance
 from adsum.gateway.sessions.tables import ClassSession
 from adsum.vision.matching import Decision
 
-State = TypeVar("State")
-
 
 class FaceState(BaseModel):
     """What people have said of a face, and nothing that the model has."""
@@ -35,7 +32,7 @@ class FaceState(BaseModel):
     at: datetime | None = None
 
     @classmethod
-    def of(cls, face: Face) -> "FaceState":
+    def of(cls, face: Face) -> FaceState:
         if face.decided_at is None:
             return cls(removed=face.removed)
         counts = face.decision == Decision.MATCHED
@@ -44,7 +41,7 @@ class FaceState(BaseModel):
         )
 
 
-class Edit(BaseModel, Generic[State]):
+class Edit[State](BaseModel):
     before: State
     after: State
 

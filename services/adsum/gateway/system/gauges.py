@@ -31,7 +31,7 @@ class Gauges(Collector):
             try:
                 yield from read()
                 up.add_metric([part], 1)
-            except (OperationalError, UnavailableError):
+            except OperationalError, UnavailableError:
                 up.add_metric([part], 0)
         yield up
 

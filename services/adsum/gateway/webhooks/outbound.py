@@ -32,7 +32,7 @@ def call(
     seconds: float = SECONDS,
     reply_bytes: int = REPLY_BYTES,
     **options: Any,
-) -> "httpx.Response":
+) -> httpx.Response:
     """Takes `httpx.Request`'s options. Gives a reply of any status, and follows no redirect."""
     import httpx
 
@@ -65,7 +65,7 @@ async def resolve(host: str) -> list[str]:
     return list(dict.fromkeys(str(each[4][0]) for each in found))
 
 
-async def _permitted(settings: WebhookSettings, url: "httpx.URL") -> list[str]:
+async def _permitted(settings: WebhookSettings, url: httpx.URL) -> list[str]:
     objections = {
         address: objection(ip_address(address), url.scheme, settings.outbound_networks)
         for address in await resolve(url.raw_host.decode())
@@ -76,8 +76,8 @@ async def _permitted(settings: WebhookSettings, url: "httpx.URL") -> list[str]:
 
 
 async def _exchange(
-    request: "httpx.Request", addresses: list[str], reply_bytes: int
-) -> "httpx.Response":
+    request: httpx.Request, addresses: list[str], reply_bytes: int
+) -> httpx.Response:
     import httpx
 
     # Nothing is decompressed, so a small reply cannot swell past the limit.
@@ -96,8 +96,8 @@ async def _exchange(
 
 
 async def _connect(
-    transport: "httpx.AsyncHTTPTransport", request: "httpx.Request", addresses: list[str]
-) -> "httpx.Response":
+    transport: httpx.AsyncHTTPTransport, request: httpx.Request, addresses: list[str]
+) -> httpx.Response:
     """Goes to the very address that was checked: a second look-up could give another."""
     import httpx
 
@@ -113,7 +113,7 @@ async def _connect(
     )
     try:
         return await transport.handle_async_request(pinned)
-    except (httpx.ConnectError, httpx.ConnectTimeout):
+    except httpx.ConnectError, httpx.ConnectTimeout:
         if len(addresses) == 1:
             raise
     return await _connect(transport, request, addresses[1:])

@@ -29,7 +29,8 @@ class Eigenfaces:
         # Faces that shaped a space lie further apart in it than new ones do, so the threshold is
         # read from a second space, on people who had no part in it.
         aside = samples.people % 4 == 0
-        pca, nearest = self._face_space(Samples(*(column[~aside] for column in samples)), seed)
+        others = Samples._make(column[~aside] for column in samples)
+        pca, nearest = self._face_space(others, seed)
         strangers = aside & samples.is_original
         projected = pca.transform(samples.features[strangers])
         threshold = nearest.threshold(projected, samples.people[strangers])

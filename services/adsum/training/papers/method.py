@@ -27,7 +27,7 @@ class Samples(NamedTuple):
     def is_original(self) -> Mask:
         return self.sources == np.arange(len(self.sources))
 
-    def with_copies(self, copies: Sequence[Floats]) -> "Samples":
+    def with_copies(self, copies: Sequence[Floats]) -> Samples:
         """Each of `copies` holds the features of one changed copy of every sample."""
         rows = np.tile(np.arange(len(self.people)), len(copies) + 1)
         features = np.concatenate([self.features, *copies])

@@ -47,7 +47,7 @@ class FiveBlockXception:
         classifier, best, stale = classifier_of(self._frozen, top), -1, 0
         for _ in islice(epochs(top, optimiser, features, people, BATCH), MAX_EPOCHS):
             named = classifier.guess(samples.features[validating]).people
-            right = (named == samples.people[validating]).sum()
+            right = int((named == samples.people[validating]).sum())
             best, stale = (right, 0) if right > best else (best, stale + 1)
             if stale == PATIENCE:
                 break
