@@ -77,6 +77,9 @@ def read_photo(data: bytes) -> PhotoFile:
         if image.width * image.height > MAX_PIXELS:
             raise _too_many_pixels()
         stripped = STRIPPERS[str(image.format)](data)
+        if image.format == "PNG":
+            # Decoding skips the checksums, and can turn a damaged stream into noise.
+            _opened(stripped).verify()
         # Pillow would decode a PNG's pixels to look for EXIF behind them.
         exif = Image.Image.getexif(image)
     except Image.DecompressionBombError as error:
