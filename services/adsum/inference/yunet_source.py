@@ -44,7 +44,13 @@ def _weights(folder: Path | None) -> Weights:
 
 
 def _from_file(path: Path) -> Weights:
-    return yunet_graph.published_weights(downloads.checked(path, FILE_SHA256))
+    weights = yunet_graph.published_weights(downloads.checked(path, FILE_SHA256))
+    return {layer: (_rounded(kernel), _rounded(bias)) for layer, (kernel, bias) in weights.items()}
+
+
+def _rounded(values: Floats) -> Floats:
+    """To the three digits that the wheel keeps, so that every site finds the same faces."""
+    return np.strings.mod("%.3g", values).astype(np.float32)
 
 
 def _fetch(cache: Path) -> None:
