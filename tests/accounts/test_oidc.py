@@ -6,13 +6,14 @@ from urllib.parse import parse_qsl
 import httpx
 import pytest
 from authlib.oauth2.rfc7636 import create_s256_code_challenge
+from oidc_provider_mock._app import OpenIDCode
 from pydantic import SecretStr
 
 from adsum.errors import AdsumError
 from adsum.gateway.settings import GatewaySettings
 from tests.support import accounts
 from tests.support.api import Course
-from tests.support.oidc import OpenIDCode, running_provider
+from tests.support.oidc import running_provider
 from tests.support.processes import free_port
 
 pytestmark = pytest.mark.filterwarnings("ignore::authlib.deprecate.AuthlibDeprecationWarning")

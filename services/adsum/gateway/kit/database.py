@@ -91,7 +91,7 @@ def connect(settings: GatewaySettings) -> sa.Engine:
             # The rest of such a password would be looked up as a host, and quoted in the error.
             if "@" in f"{url.host}{url.database}":
                 raise ValueError
-        except ValueError:
+        except ValueError, sa.exc.ArgumentError:
             raise AdsumError(
                 "ADSUM_DATABASE_URL is not a valid URL. Percent-encode any @ : / in its password. "
                 "Give several hosts as /DATABASE?host=ONE:5432&host=OTHER:5432."
