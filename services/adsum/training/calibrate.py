@@ -18,6 +18,8 @@ WRONG_MARKS = 0.005
 THRESHOLDS = 1 - np.geomspace(0.1, 0.0002, 60)
 # Wrong marks are rare, and with fewer students the unluckiest scenario would set the threshold.
 STUDENTS_TO_FIT, STUDENTS_TO_MEASURE = 1500, 48_000
+# Of the scenario that sets the threshold, whose rate moves by a third from one run to the next.
+FURTHER_RUNS = 6
 EASY_PAIRS_KEPT = 0.03
 # Weighing strangers up makes the fit best at the high odds where marks are decided.
 STRANGER_WEIGHT = 20
@@ -39,9 +41,7 @@ def calibrate(people: People, use_quality: bool = True) -> Calibration:
     draft = Calibration(portrait_length=length, weights=_fit(people, length, rng), matched=1)
     # Few people hold few look-alikes, so seeing no mistake among them proves little.
     safe = 1 - len(people.views) / PEOPLE_TO_TRUST <= THRESHOLDS
-    for scenario in SCENARIOS:
-        rates = measure(people, draft, scenario, THRESHOLDS, rng)
-        safe &= (rates.false <= WRONG_MARKS) & (rates.swapped <= WRONG_MARKS)
+    safe &= _worst_rates(people, draft, rng) <= WRONG_MARKS
     # If none is safe, a threshold of one leaves all but the certain to the teacher.
     return draft.model_copy(update={"matched": round(float(min(THRESHOLDS[safe], default=1)), 5)})
 
@@ -71,6 +71,20 @@ def measure(
         return np.asarray((np.array(scores) >= thresholds[:, None]).sum(axis=1) / max(whole, 1))
 
     return Rates(share(right, here), share(false, away), share(swapped, here))
+
+
+def _worst_rates(people: People, calibration: Calibration, rng: Generator) -> NDArray[np.float64]:
+    """Of false or swapped marks, in any scenario, at each of `THRESHOLDS`."""
+    runs = [[measure(people, calibration, scenario, THRESHOLDS, rng)] for scenario in SCENARIOS]
+
+    def wrong() -> NDArray[np.float64]:
+        means = [Rates(*np.mean(own, axis=0)) for own in runs]
+        return np.array([np.maximum(mean.false, mean.swapped) for mean in means])
+
+    for _ in range(FURTHER_RUNS):
+        hardest = (wrong() > WRONG_MARKS).sum(axis=1).argmax()
+        runs[hardest].append(measure(people, calibration, SCENARIOS[hardest], THRESHOLDS, rng))
+    return wrong().max(axis=0)
 
 
 def _fit(people: People, length: float | None, rng: Generator) -> dict[str, float]:
