@@ -10,6 +10,7 @@ from adsum.gateway.attendance.rules import Source, Status
 from adsum.gateway.attendance.service import mark
 from adsum.gateway.feed.publish import publish_changes
 from adsum.gateway.lti.tables import Link
+from adsum.gateway.moodle.tables import MoodleLink
 from adsum.gateway.sessions.tables import ClassSession
 from adsum.gateway.webhooks.tables import Webhook
 from tests.support.api import Course
@@ -116,7 +117,7 @@ def test_with_no_listener_any_number_of_changes_costs_one_statement(course, gate
     statements, session_id = [], uuid.UUID(course.session().id)
     with gateway.runtime.work() as work:
         session = work.db.get(ClassSession, session_id)
-        for listener in (Webhook, Link):
+        for listener in (Webhook, Link, MoodleLink):
             work.db.execute(delete(listener))
         event.listen(work.db.connection(), "before_cursor_execute", lambda *a: statements.append(1))
         change = Change(session.id, 1, Status.UNCONFIRMED, Status.PRESENT, Source.PHOTO)
